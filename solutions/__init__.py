@@ -1,0 +1,10 @@
+"""The reference answers, one game noun to a module.
+
+>>> from solutions import domino
+>>> domino.domino((1, 2))
+[1|2]
+"""
+
+from solutions import board, domino, game, hand, pig
+
+__all__ = ["board", "domino", "game", "hand", "pig"]
