@@ -1,0 +1,26 @@
+"""The students' kit. The names in `__all__` are public; the modules behind them are not."""
+
+from importlib import import_module
+from typing import Any
+
+# Loaded on first use, so that the grader's sandbox can import `tabletop.engine` alone.
+_HOMES = {
+    "check": "tabletop.checks.visible",
+    "draw": "tabletop.drawing",
+    "earlier": "tabletop.lesson.earlier",
+    "hint": "tabletop.lesson.hints",
+    "pack": "tabletop.lesson.packing",
+    "panel": "tabletop.panels",
+    "predict": "tabletop.lesson.predictions",
+    "progress": "tabletop.lesson.progress",
+    "rehearse": "tabletop.engine.rehearsal",
+    "summary": "tabletop.lesson.summary",
+}
+
+__all__ = sorted(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'tabletop' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

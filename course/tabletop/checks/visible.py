@@ -1,0 +1,86 @@
+"""Runs a visible check on the code that is live in the student's notebook."""
+
+import os
+import sys
+from collections.abc import Mapping, Sequence
+from functools import cache, partial
+from typing import Any
+
+from tabletop.checks.judge import Judge, attempt
+from tabletop.checks.model import Subject, Verdict
+from tabletop.checks.recording import Recording, recorded_exercises
+from tabletop.engine.guard import Guard, Namespace
+from tabletop.engine.observation import Observation
+from tabletop.engine.scenarios import observe
+from tabletop.explain import display_data, headline
+from tabletop.mistakes import diagnosed
+
+recording = cache(Recording.read)
+
+
+class NotYet(AssertionError):
+    """Stops Run All and is seen by Validate, in one line and with no traceback."""
+
+    def _render_traceback_(self) -> list[str]:
+        return [str(self)]
+
+
+def live_namespace() -> Namespace:
+    """The notebook's own globals."""
+    return vars(sys.modules["__main__"])
+
+
+def live_subject(exercise: str, namespace: Namespace) -> Subject:
+    """The answer that `namespace` holds, to be observed under a guard."""
+    wanted = (*recording(exercise).uses, exercise)
+    names = {name: namespace[name] for name in wanted if name in namespace}
+
+    def observer(scenarios: Sequence[str]) -> list[Observation]:
+        with Guard([namespace]) as guard:
+            return observe(scenarios, names, guard)
+
+    return Subject(observer)
+
+
+def verdicts(exercise: str, subject: Subject, only: str = "") -> list[Verdict]:
+    """How each of an exercise's visible checks goes, or `only` one of them."""
+    recorded = recording(exercise)
+    judge = Judge(recorded.checks, partial(attempt, subject=subject, reference=recorded.reference))
+    ids = [each.id for each in recorded.checks if only in ("", each.id)]
+    return [diagnosed(judge.verdict(check_id), subject) for check_id in ids]
+
+
+def check(check_id: str) -> None:
+    """Run one visible check, show how it went, and raise a one-line error if it failed.
+
+    For example: `check("domino-equality")`.
+    """
+    from IPython.display import display
+
+    if os.environ.get("NBGRADER_EXECUTION") == "autograde":
+        return  # The hidden check covers these scenarios too, and decides.
+    exercise = str(check_id).partition("-")[0]
+    known = recorded_exercises()
+    ids = [each.id for each in recording(exercise).checks] if exercise in known else []
+    if check_id not in ids:
+        choices = ", ".join(ids or [f"{name}-…" for name in known])
+        raise NotYet(f"There is no check called {check_id!r}. Try one of: {choices}.")
+    namespace = live_namespace()
+    _require_defined(exercise, namespace)
+    subject = live_subject(exercise, namespace)
+    (verdict,) = verdicts(exercise, subject, only=check_id)
+    display(display_data(verdict), raw=True)
+    if not verdict.passed:
+        raise NotYet(headline(verdict))
+
+
+def _require_defined(exercise: str, namespace: Mapping[str, Any]) -> None:
+    for name in (*recording(exercise).uses, exercise):
+        cell = f"your `{name}` answer cell" if name == exercise else "the set-up cell at the top"
+        if name not in namespace:
+            raise NotYet(f"`{name}` is not defined yet. Run {cell}, then this check.")
+        if not callable(namespace[name]):
+            raise NotYet(
+                f"The name `{name}` now holds something else, as it would after `{name} = ...`. "
+                f"Give that variable another name, and run {cell} again."
+            )

@@ -1,0 +1,81 @@
+"""What running a scenario showed, as plain data."""
+
+import builtins
+import math
+import numbers
+from collections import deque
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from tabletop.engine.frames import students_line
+from tabletop.engine.guard import Stopped
+
+STOPPED = "Stopped"
+_MOST_ITEMS = 20_000
+_MOST_CHARACTERS = 200_000
+
+
+class Observation(NamedTuple):
+    """The value of a scenario's last line, or the error that came first.
+
+    `error` names a built-in exception, or is `STOPPED`. `step` is the scenario's line at
+    which it came; `line`, `line_number` and `function` place it in the student's code.
+    """
+
+    value: Any = None
+    printed: str = ""
+    error: str = ""
+    message: str = ""
+    step: int = 0
+    line: str = ""
+    line_number: int = 0
+    function: str = ""
+
+
+# One observation for each scenario, in order. The list ends early after a `STOPPED` one.
+Observer = Callable[[Sequence[str]], list[Observation]]
+
+
+def observed_error(error: BaseException, printed: str = "", step: int = 0) -> Observation:
+    """An exception as an observation."""
+    message = ""
+    with suppress(Exception):
+        message = str(error)[:500]
+    return Observation(None, printed, _error_name(error), message, step, *students_line(error))
+
+
+def plain(value: object) -> Any:
+    """A value as None, a bool, a number, text or a list. Anything else is `{"object": type}`.
+
+    No method of the student's takes part in a later comparison.
+    """
+    return _plain(value, [_MOST_ITEMS], 0)
+
+
+def _plain(value: Any, room: list[int], depth: int) -> Any:
+    kind = type(value)
+    if value is None or kind is bool:
+        return value
+    if issubclass(kind, str):
+        return str.__getitem__(value, slice(_MOST_CHARACTERS))
+    if kind is int:
+        return value if -(2**63) < value < 2**63 else {"object": "huge number"}
+    if issubclass(kind, list | tuple | deque) and depth < 8:
+        room[0] -= len(value)
+        if room[0] >= 0:
+            return [_plain(item, room, depth + 1) for item in value]
+    elif issubclass(kind, numbers.Integral):
+        return _plain(int(value), room, depth)
+    elif issubclass(kind, numbers.Real) and math.isfinite(value):
+        return float(value)
+    elif kind.__module__ == "numpy" and hasattr(value, "tolist") and depth < 8:
+        return _plain(value.tolist(), room, depth + 1)
+    return {"object": kind.__name__[:100]}
+
+
+def _error_name(error: BaseException) -> str:
+    """The nearest built-in class, so that a frozen dataclass raises `AttributeError` too."""
+    if isinstance(error, Stopped):
+        return STOPPED
+    return str(next(c for c in type(error).__mro__ if vars(builtins).get(c.__name__) is c).__name__)

@@ -1,0 +1,196 @@
+"""Reads an answer out of a saved notebook, for a later lesson and for the grader alike."""
+
+import ast
+import json
+import re
+import symtable
+import warnings
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+Cell = Mapping[str, Any]
+
+DEMO_TAG = "demo"
+_UNREADABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
+_DEFINITIONS = (ast.ClassDef, ast.FunctionDef)
+# These magics run or save the Python that follows them.
+_CELL_MAGIC = re.compile(r"\A(\s*)%%(?=(time|timeit|capture|prun|writefile|file)\b)")
+_LINE_MAGIC = re.compile(r"(?m)^([ \t]*)%time[ \t]+")
+
+
+def cells_of(path: Path) -> list[Cell]:
+    """A notebook's cells, or none if the file is not a notebook."""
+    try:
+        cells = json.loads(path.read_text(encoding="utf-8-sig"))["cells"]
+        return [cell for cell in cells if isinstance(cell, dict)]
+    except (OSError, ValueError, KeyError, TypeError, RecursionError):
+        return []
+
+
+def text_of(cell: Cell) -> str:
+    return "".join(cell.get("source") or "")
+
+
+def nbgrader_of(cell: Cell) -> Mapping[str, Any]:
+    return (cell.get("metadata") or {}).get("nbgrader") or {}
+
+
+def id_of(cell: Cell) -> str:
+    """The cell's nbgrader id, or the empty string."""
+    return str(nbgrader_of(cell).get("grade_id", ""))
+
+
+def is_lessons(cell: Cell) -> bool:
+    """Is this a demonstration, a test or a locked cell, and so not the student's own?"""
+    marks = nbgrader_of(cell)
+    tags = (cell.get("metadata") or {}).get("tags") or ()
+    fixed = marks.get("grade") or marks.get("locked") or DEMO_TAG in tags
+    return bool(fixed) and not marks.get("solution")
+
+
+def notebook_with(cell_id: str, folder: Path) -> Path | None:
+    """The notebook that has this cell. A copy's name is longer, so the original comes first."""
+    paths = sorted(folder.glob("*.ipynb"), key=lambda path: (len(path.name), path.name))
+    return next((path for path in paths if cell_id in map(id_of, cells_of(path))), None)
+
+
+def as_python(source: str) -> str:
+    """A cell's text with IPython's own syntax turned into Python."""
+    if _parse(source) is not None:
+        return source
+    from IPython.core.inputtransformer2 import TransformerManager
+
+    source = _LINE_MAGIC.sub(r"\1", _CELL_MAGIC.sub(r"\1# ", source))
+    if _parse(source) is not None:
+        return source
+    try:
+        python = str(TransformerManager().transform_cell(source))
+    except Exception:
+        return source
+    return source if _parse(python) is None else python
+
+
+def program(cells: Sequence[Cell], name: str, given: Collection[str] = ()) -> tuple[str, ...]:
+    """The Python to load for the exercise `name`, cell by cell, in the notebook's order.
+
+    That is all of the student's own code, and from the lesson's cells only the statements
+    that it leans on. `given` are names that the loader supplies.
+    """
+    code = [cell for cell in cells if cell.get("cell_type") == "code"]
+    own = {i: as_python(text_of(cell)) for i, cell in enumerate(code) if not is_lessons(cell)}
+    if any(defines(text, name) and not is_outline(text, name) for text in own.values()):
+        own = {i: _without_outline(text, name) for i, text in own.items()}
+    bound = set(given)
+    wanted: set[str] = set()
+    for text in own.values():
+        binds, reads = _global_names(text)
+        bound |= binds
+        wanted |= reads
+    lessons = {i: text_of(cell) for i, cell in enumerate(code) if i not in own}
+    texts = own | _statements_binding(wanted - bound, lessons, bound | {name})
+    return tuple(text for _, text in sorted(texts.items()) if text.strip())
+
+
+def defines(python: str, name: str) -> bool:
+    """Has this code a top-level `class` or `def` of that name?"""
+    return bool(_definitions(python, name))
+
+
+def is_outline(python: str, name: str) -> bool:
+    """Does this code define `name` with no function written yet?"""
+    functions = [
+        node
+        for definition in _definitions(python, name)
+        for node in ast.walk(definition)
+        if isinstance(node, ast.FunctionDef)
+    ]
+    return bool(functions) and all(_is_stub(function) for function in functions)
+
+
+def _without_outline(python: str, name: str) -> str:
+    if not is_outline(python, name):
+        return python
+    lines = python.split("\n")
+    for node in _definitions(python, name):
+        first = min(each.lineno for each in [node, *node.decorator_list])
+        for number in range(first - 1, node.end_lineno or first):
+            lines[number] = ""
+    return "\n".join(lines)
+
+
+def _definitions(python: str, name: str) -> list[ast.ClassDef | ast.FunctionDef]:
+    body = _parse(python) or []
+    return [node for node in body if isinstance(node, _DEFINITIONS) and node.name == name]
+
+
+def _is_stub(function: ast.FunctionDef) -> bool:
+    body = function.body[1:] if ast.get_docstring(function) is not None else function.body
+    return bool(body) and all(
+        isinstance(node, ast.Raise) and "NotImplementedError" in ast.unparse(node) for node in body
+    )
+
+
+def _statements_binding(
+    wanted: set[str], lessons: Mapping[int, str], bound: set[str]
+) -> dict[int, str]:
+    """The lesson's statements that bind a wanted name, and those that they lean on in turn."""
+    wanted = wanted - bound
+    chosen: dict[tuple[int, int], str] = {}
+    searched: set[str] = set()
+    while fresh := wanted - searched:
+        searched |= fresh
+        for place, statement in _statements_naming(fresh, lessons):
+            binds, reads = _global_names(statement)
+            starred = statement.startswith("from ") and statement.endswith("*")
+            if starred or (binds & fresh and not (binds & bound and "import" not in statement)):
+                chosen[place] = statement
+                wanted |= reads - bound
+    texts: dict[int, str] = {}
+    for (index, _), statement in sorted(chosen.items()):
+        texts[index] = texts.get(index, "") + statement + "\n"
+    return texts
+
+
+def _statements_naming(
+    names: set[str], lessons: Mapping[int, str]
+) -> Iterator[tuple[tuple[int, int], str]]:
+    for index, text in lessons.items():
+        for position, statement in enumerate(_split(text)):
+            if statement.endswith("*") or not names.isdisjoint(_global_names(statement)[0]):
+                yield (index, position), statement
+
+
+@lru_cache(maxsize=2000)
+def _split(text: str) -> tuple[str, ...]:
+    try:
+        return tuple(ast.unparse(node) for node in _parse(as_python(text)) or [])
+    except _UNREADABLE:
+        return ()
+
+
+@lru_cache(maxsize=4000)
+def _global_names(python: str) -> tuple[frozenset[str], frozenset[str]]:
+    """The global names that this code binds, and those that it reads."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            top = symtable.symtable(python, "<cell>", "exec")
+    except _UNREADABLE:
+        return frozenset(), frozenset()
+    binds = {s.get_name() for s in top.get_symbols() if s.is_assigned() or s.is_imported()}
+    reads, tables = set(), [top]
+    while tables:
+        table = tables.pop()
+        reads |= {s.get_name() for s in table.get_symbols() if s.is_global() and s.is_referenced()}
+        tables += table.get_children()
+    return frozenset(binds), frozenset(reads)
+
+
+@lru_cache(maxsize=64)
+def _parse(python: str) -> list[ast.stmt] | None:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(python).body
+    except _UNREADABLE:
+        return None
