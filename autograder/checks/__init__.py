@@ -1,0 +1,1 @@
+"""The hidden checks: each exercise with its reference and its scenarios."""

@@ -1,0 +1,5 @@
+"""`boneyard demo`."""
+
+import typer
+
+app = typer.Typer()

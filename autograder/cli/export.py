@@ -1,0 +1,5 @@
+"""`boneyard export`."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""`boneyard grade`."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""`boneyard init`."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""`boneyard learn`."""
+
+import typer
+
+app = typer.Typer()

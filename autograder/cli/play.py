@@ -1,0 +1,5 @@
+"""`boneyard play`."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""`boneyard release`."""
+
+import typer
+
+app = typer.Typer()

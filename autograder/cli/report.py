@@ -1,0 +1,5 @@
+"""`boneyard report`."""
+
+import typer
+
+app = typer.Typer()

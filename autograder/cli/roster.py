@@ -1,0 +1,5 @@
+"""`boneyard roster`."""
+
+import typer
+
+app = typer.Typer()

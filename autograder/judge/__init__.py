@@ -1,0 +1,1 @@
+"""Judge: compares what an answer did with what the reference does, outside its process."""
