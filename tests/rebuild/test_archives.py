@@ -1,0 +1,123 @@
+import stat
+import struct
+import zipfile
+import zlib
+
+import pytest
+
+from autograder.archives import InputLimits, unpack
+from autograder.errors import BoneyardError
+
+
+class LegacyInfo(zipfile.ZipInfo):
+    """An entry whose name is stored as given bytes, without the UTF-8 flag."""
+
+    def __init__(self, raw):
+        super().__init__(raw.decode("cp437"))
+
+    def _encodeFilenameFlags(self):
+        return self.filename.encode("cp437"), self.flag_bits
+
+
+@pytest.fixture
+def unpacked(tmp_path):
+    def unpacked(*entries, **limits):
+        with zipfile.ZipFile(tmp_path / "in.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+            for entry in entries:
+                archive.writestr(*(entry if isinstance(entry, tuple) else (entry, "text")))
+        files, refused = unpack(tmp_path / "in.zip", tmp_path / "a/out", InputLimits(**limits))
+        names = [path.relative_to(tmp_path / "a/out").as_posix() for path in files]
+        return names, dict(refused)
+
+    return unpacked
+
+
+@pytest.mark.parametrize("name", ["../x", "b/../../x", "..\\x", ".. /x"])
+def test_no_entry_leaves_the_folder(unpacked, tmp_path, name):
+    names, refused = unpacked(name, "good")
+    assert names == ["good"]
+    assert list(refused.values()) == ["its path leads out of the folder"]
+    assert {path.name for path in tmp_path.rglob("*")} == {"in.zip", "a", "out", "good"}
+
+
+def test_absolute_and_windows_paths_land_inside(unpacked, tmp_path):
+    names, _ = unpacked(f"{tmp_path}/x", "b\\c.py", "./d//e", "folder/")
+    assert names == [f"{tmp_path.as_posix()[1:]}/x", "b/c.py", "d/e"]
+
+
+def test_links_are_neither_made_nor_followed(unpacked, tmp_path):
+    link = zipfile.ZipInfo("link")
+    link.external_attr = (stat.S_IFLNK | 0o777) << 16
+    (tmp_path / "a/out").mkdir(parents=True)
+    (tmp_path / "a/out/old").symlink_to(tmp_path)
+    names, refused = unpacked((link, ".."), "old/x")
+    assert (names, list(refused)) == ([], ["link", "old/x"])
+
+
+@pytest.mark.filterwarnings("ignore:Duplicate name")
+def test_entries_with_one_name_are_both_kept(unpacked):
+    assert unpacked("x.py", "x.py")[0] == ["x.py", "x (2).py"]
+
+
+def test_a_long_name_keeps_both_ends(unpacked):
+    [name], _ = unpacked("ada_12_" + "é" * 300 + ".ipynb")
+    assert name.startswith("ada_12_") and name.endswith(".ipynb")
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [
+        ("李雷 محمد Zoë", "utf-8"),
+        ("José Müller", "cp437"),
+        ("Søren Ærø", "cp850"),
+        ("Łukasz Dvořák", "cp852"),
+        ("Иван Петров", "cp866"),
+        ("山田 太郎", "cp932"),
+        ("王小明", "gbk"),
+        ("陳大文", "cp950"),
+        ("김민준", "cp949"),
+    ],
+)
+def test_names_in_old_zips(unpacked, name, encoding):
+    path = f"{name}_12_assignsubmission_file/x.ipynb"
+    assert unpacked(LegacyInfo(path.encode(encoding)))[0] == [path]
+
+
+def test_the_code_page_can_be_set(unpacked):
+    assert unpacked(LegacyInfo("Νίκος".encode("cp737")), zip_encoding="cp737")[0] == ["Νίκος"]
+    with pytest.raises(BoneyardError, match="not an encoding"):
+        unpacked(LegacyInfo(b"\x99"), zip_encoding="greek-ish")
+
+
+def test_a_unicode_path_field_wins(unpacked):
+    info, name = LegacyInfo(b"___"), "सीता".encode()
+    info.extra = struct.pack("<HHBI", 0x7075, 5 + len(name), 1, zlib.crc32(b"___")) + name
+    assert unpacked(info)[0] == ["सीता"]
+
+
+def test_an_entry_past_a_limit_is_refused_by_name(unpacked):
+    names, refused = unpacked(("big", "0" * 2_000_000), "a/" * 30 + "x", "ok", file_megabytes=1)
+    assert names == ["ok"]
+    assert "limit of 1 MB" in refused["big"]
+    assert "folders deep" in refused["a/" * 30 + "x"]
+
+
+@pytest.mark.parametrize("limit", [{"zip_entries": 1}, {"zip_megabytes": 1}])
+def test_a_zip_past_a_limit_writes_nothing(unpacked, tmp_path, limit):
+    with pytest.raises(BoneyardError, match=rf"in\.zip .*InputLimits\.{next(iter(limit))}"):
+        unpacked(("one", "0" * 600_000), ("two", "0" * 600_000), **limit)
+    assert not (tmp_path / "a").exists()
+
+
+def test_damage_is_named(tmp_path):
+    path = tmp_path / "in.zip"
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("bad", "before")
+        archive.writestr("good", "text")
+    path.write_bytes(path.read_bytes().replace(b"before", b"after!"))
+    files, refused = unpack(path, tmp_path / "out", InputLimits())
+    assert list((tmp_path / "out").iterdir()) == files == [tmp_path / "out/good"]
+    assert list(map(str, refused)) == ["bad was not read: it is damaged."]
+    path.write_bytes(path.read_bytes()[:50])
+    with pytest.raises(BoneyardError, match=r"in\.zip cannot be opened: it is cut off"):
+        unpack(path, tmp_path / "out", InputLimits())
