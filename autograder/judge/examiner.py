@@ -38,8 +38,14 @@ class Examiner:
         self.sandbox = sandbox
         self.library = Library(root)
 
-    def examine(self, answers: Answers, names: Iterable[str]) -> Examination:
-        """Every check of the exercises `names`. An exercise not in `answers` is unwritten."""
+    def examine(
+        self, answers: Answers, names: Iterable[str], files: Mapping[str, bytes] | None = None
+    ) -> Examination:
+        """Every check of the exercises `names`. An exercise not in `answers` is unwritten.
+
+        `files` are put in the folder that the answers run in.
+        """
+        self.sandbox.start_afresh(files)
         done: dict[str, Examination] = {}
 
         def examined(name: str) -> Examination:
@@ -76,6 +82,9 @@ class _Sitting(ExitStack):
 
     def examine(self) -> Examination:
         name = self._exercise.name
+        for check in self._exercise.checks:
+            for trial in check.trials:
+                self._examiner.sandbox.precompile(trial.visible, trial.hidden)
         judge = Judge(self._exercise.checks, self._attempt)
         verdicts = [judge.verdict(check.id) for check in self._exercise.checks]
         failing = [verdict for verdict in verdicts if not verdict.passed]

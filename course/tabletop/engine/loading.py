@@ -6,7 +6,7 @@ import ast
 import builtins
 import linecache
 import sys
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import count
@@ -19,6 +19,9 @@ from tabletop.engine.observation import Observation, observed_error
 
 _FUTURE = __future__.annotations.compiler_flag
 _cell_numbers = count(1)
+
+# A source's name, a cell's index in it, and a statement's index in that.
+Place = tuple[str, int, int]
 
 
 class Source(NamedTuple):
@@ -44,17 +47,18 @@ class Loaded(NamedTuple):
 
 
 class Statement(NamedTuple):
-    """One top-level statement. It is numbered through all the sources of one load."""
+    """One top-level statement. `line` is its first line of text."""
 
-    index_in_load: int
+    place: Place
     code: CodeType
     node: ast.stmt
+    line: str
 
 
 def load(
     sources: Sequence[Source],
     guard: Guard,
-    skip: Collection[int] = (),
+    skip: Collection[Place] = (),
     before: Callable[[Statement], None] | None = None,
 ) -> Loaded:
     """Load each source in a namespace of its own, with the earlier ones' names in scope.
@@ -62,12 +66,11 @@ def load(
     `before` is told of each statement, so that a parent process can `skip` one that kills this.
     """
     loaded = Loaded({}, [])
-    indexes = count()
     for source in sources:
         namespace = {"__name__": source.name if source.is_reference else "__main__"}
         loader = _Loader(source, namespace, sources, loaded, guard, before)
-        statements = _statements(source, indexes, loaded.problems)
-        loader.load([each for each in statements if each.index_in_load not in skip])
+        statements = statements_of(source, loaded.problems)
+        loader.load([each for each in statements if each.place not in skip])
     return loaded
 
 
@@ -82,7 +85,7 @@ class _Loader:
         before: Callable[[Statement], None] | None,
     ) -> None:
         self.name, self.loaded, self.guard, self.before = source.name, loaded, guard, before
-        self.namespace = namespace | {"get_ipython": _Shell} | loaded.names
+        self.namespace = namespace | {"get_ipython": IdleShell} | loaded.names
         self.pinned = {s.name for s in sources if s.is_reference and s.name in loaded.names}
         self.kept = dict(loaded.names)
 
@@ -133,7 +136,7 @@ class _Loader:
                 del self.namespace[name]
 
 
-class _Shell:
+class IdleShell:
     """What `get_ipython()` gives a loaded answer: its magics and `!` commands do nothing."""
 
     def __getattr__(self, name: str) -> Callable[..., None]:
@@ -145,22 +148,25 @@ def _calls(tree: ast.AST, name: str) -> bool:
     return any(isinstance(function, ast.Name) and function.id == name for function in called)
 
 
-def _statements(source: Source, indexes: Iterator[int], problems: list[Problem]) -> list[Statement]:
+def statements_of(source: Source, problems: list[Problem]) -> list[Statement]:
+    """Every statement that Python can read. The rest are added to `problems`."""
     statements = []
     flags = 0
-    for cell in source.cells:
+    for cell_index, cell in enumerate(source.cells):
         file = "<reference>"
         if not source.is_reference:
             file = f"{STUDENT_FILE}{source.name} {next(_cell_numbers)}>"
             linecache.cache[file] = (len(cell), None, cell.splitlines(keepends=True), file)
-        for node in _parsed(cell, source.name, problems):
+        lines = cell.splitlines()
+        for index, node in enumerate(_parsed(cell, source.name, problems)):
             try:
                 code = compile(ast.Module([node], []), file, "exec", flags, dont_inherit=True)
             except (SyntaxError, RecursionError, MemoryError) as error:
                 problems.append(_unreadable(source.name, cell, error))
                 continue
             flags |= code.co_flags & _FUTURE
-            statements.append(Statement(next(indexes), code, node))
+            line = "".join(lines[node.lineno - 1 : node.lineno]).strip()[:300]
+            statements.append(Statement((source.name, cell_index, index), code, node, line))
     return statements
 
 

@@ -12,6 +12,7 @@ from tabletop.engine.frames import students_line
 from tabletop.engine.guard import Stopped
 
 STOPPED = "Stopped"
+OUT_OF_MEMORY = "it used up its memory, so something may grow for ever"
 _MOST_ITEMS = 20_000
 _MOST_CHARACTERS = 200_000
 
@@ -41,7 +42,7 @@ def observed_error(error: BaseException, printed: str = "", step: int = 0) -> Ob
     """An exception as an observation."""
     message = ""
     with suppress(Exception):
-        message = str(error)[:500]
+        message = OUT_OF_MEMORY if isinstance(error, MemoryError) else str(error)[:500]
     return Observation(None, printed, _error_name(error), message, step, *students_line(error))
 
 
@@ -76,6 +77,6 @@ def _plain(value: Any, room: list[int], depth: int) -> Any:
 
 def _error_name(error: BaseException) -> str:
     """The nearest built-in class, so that a frozen dataclass raises `AttributeError` too."""
-    if isinstance(error, Stopped):
+    if isinstance(error, Stopped | MemoryError):
         return STOPPED
     return str(next(c for c in type(error).__mro__ if vars(builtins).get(c.__name__) is c).__name__)

@@ -4,7 +4,7 @@ import ast
 import builtins
 import random
 import traceback
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache, partial
 from types import CodeType
 from typing import Any
@@ -31,26 +31,26 @@ def compiled(scenario: str) -> CodeType:
     return compile(tree, _FILE, "exec", dont_inherit=True)
 
 
-def observe(
-    scenarios: Sequence[str],
+def observe(scenarios: Sequence[str], names: Mapping[str, Any], guard: Guard) -> list[Observation]:
+    """Run each scenario with only `names` in scope, so a shadowed built-in changes nothing."""
+    return observe_compiled(map(compiled, scenarios), names, guard)
+
+
+def observe_compiled(
+    scenarios: Iterable[CodeType],
     names: Mapping[str, Any],
     guard: Guard,
-    before: Callable[[int], None] | None = None,
+    before_each: Callable[[], None] = lambda: None,
 ) -> list[Observation]:
-    """Run each scenario with only `names` in scope, so a shadowed built-in changes nothing.
-
-    `before` is told each scenario's index, for a parent that may have to kill this process.
-    """
     scope = {"rehearse": rehearse, **names, "__builtins__": _BUILTINS}
     observations = []
     printed = 0
     chance = random.getstate()
     random.seed(0)
     try:
-        for index, scenario in enumerate(scenarios):
-            if before:
-                before(index)
-            seen = _observe_one(compiled(scenario), dict(scope), guard)
+        for code in scenarios:
+            before_each()
+            seen = _observe_one(code, dict(scope), guard)
             printed += len(seen.printed)
             if printed > _PRINTED_PER_BATCH:
                 seen = seen._replace(printed=seen.printed[:200])

@@ -1,0 +1,1 @@
+"""What runs in the student's process. It never imports an answer or an expected value."""

@@ -1,0 +1,96 @@
+"""Messages between the grader and a student's process: JSON, each with its length in front."""
+
+import json
+from typing import IO
+
+import msgspec
+
+from tabletop.engine.loading import Place, Problem, Source
+from tabletop.engine.observation import Observation
+
+LARGEST = 32_000_000
+
+
+class Settings(msgspec.Struct):
+    """`readable` are folders that isolated code may read, but for the `private` ones in them."""
+
+    cpu_seconds: float
+    load_seconds: float
+    memory_bytes: int
+    output_characters: int
+    file_bytes: int
+    processes: int
+    isolate: bool
+    scratch: str
+    readable: list[str]
+    private: list[str]
+
+
+class Load(msgspec.Struct, tag=True):
+    """Load `sources` in `folder`. With `tests`, the last is a notebook, and those its tests."""
+
+    folder: str
+    sources: list[Source]
+    skip: list[Place]
+    tests: list[int]
+
+
+class Observe(msgspec.Struct, tag=True):
+    """Run these scenarios, or the batch of that number, which the fork server has compiled."""
+
+    scenarios: list[str] | int
+
+
+class Confined(msgspec.Struct, tag=True):
+    """Sent before any of the student's code runs, so a failure up to here is the grader's."""
+
+
+class At(msgspec.Struct, tag=True):
+    """This statement is about to run."""
+
+    place: Place
+    line: str
+    line_number: int
+
+
+class RanAway(msgspec.Struct, tag=True):
+    """The last statement had to be stopped, and the process is leaving."""
+
+    reason: str
+
+
+class Ready(msgspec.Struct, tag=True):
+    problems: list[Problem]
+    tests: dict[int, Observation]
+
+
+class Observed(msgspec.Struct, tag=True):
+    observations: list[Observation]
+
+
+Request = Load | Observe
+Reply = Confined | At | RanAway | Ready | Observed
+
+
+def framed(message: object) -> bytes:
+    try:
+        body = msgspec.json.encode(message)
+    except UnicodeEncodeError:
+        # Python's text may hold half of a surrogate pair, which UTF-8 cannot.
+        text = json.dumps(msgspec.to_builtins(message), ensure_ascii=False)
+        body = text.encode("utf-8", "replace")
+    return len(body).to_bytes(4) + body
+
+
+def send(stream: IO[bytes], message: object) -> None:
+    stream.write(framed(message))
+    stream.flush()
+
+
+def receive(stream: IO[bytes]) -> bytes:
+    """The next message's JSON. `EOFError` if the other side has gone, or sends too much."""
+    head = stream.read(4)
+    size = int.from_bytes(head)
+    if len(head) < 4 or size > LARGEST or len(body := stream.read(size)) < size:
+        raise EOFError
+    return body
