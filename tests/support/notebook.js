@@ -1,0 +1,46 @@
+// The page's side of browser.py: acts on the current notebook through JupyterLab's own API.
+window.notebook = {
+  get panel() {
+    return window.jupyterapp?.shell.currentWidget;
+  },
+
+  isReady() {
+    const kernel = this.panel?.sessionContext?.session?.kernel;
+    return kernel?.connectionStatus === "connected" && kernel.status === "idle";
+  },
+
+  async settle() {
+    await jupyterapp.restored;
+    await this.panel.context.ready;
+    jupyterapp.shell.collapseLeft();
+  },
+
+  index(name) {
+    if (typeof name === "number") return name;
+    const cells = this.panel.content.widgets.map((cell) => cell.model);
+    const byId = cells.findIndex((cell) => cell.getMetadata("nbgrader")?.grade_id === name);
+    const byText = cells.findIndex(
+      (cell) => cell.type === "code" && cell.sharedModel.getSource().includes(name),
+    );
+    if (byId < 0 && byText < 0) throw new Error(`No cell has the id or the text ${name}`);
+    return byId < 0 ? byText : byId;
+  },
+
+  setText(name, text) {
+    this.panel.content.widgets[this.index(name)].model.sharedModel.setSource(text);
+  },
+
+  async run(name) {
+    this.panel.content.activeCellIndex = this.index(name);
+    this.panel.content.deselectAll();
+    await this.command("notebook:run-cell");
+  },
+
+  async command(id, options) {
+    await jupyterapp.commands.execute(id, options);
+  },
+
+  async save() {
+    await this.panel.context.save();
+  },
+};
