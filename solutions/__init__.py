@@ -5,6 +5,6 @@
 [1|2]
 """
 
-from solutions import board, domino, game, hand, pig
+from solutions import board, domino, domino_player, game, hand, pig, pig_strategy
 
-__all__ = ["board", "domino", "game", "hand", "pig"]
+__all__ = ["board", "domino", "domino_player", "game", "hand", "pig", "pig_strategy"]

@@ -8,7 +8,7 @@ from pathlib import Path
 from autograder.checks.exercise import Exercise
 from autograder.errors import BoneyardError
 
-BUILT_IN = ("domino", "hand", "board", "game", "play_pig", "pig")
+BUILT_IN = ("domino", "hand", "board", "game", "play_pig", "pig", "pig_strategy", "domino_player")
 ADDED_FOLDER = "exercises"
 
 

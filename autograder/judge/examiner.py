@@ -92,7 +92,7 @@ class _Sitting(ExitStack):
         return Examination(
             {verdict.check: diagnosed(verdict, subject) for verdict in verdicts},
             [problem for problem in session.problems if problem.name == name],
-            {name: advise(name, verdicts, subject)},
+            {name: advise(verdicts, subject)},
             [
                 f"{name} relies on the insides of the student's own {earlier}, which has "
                 "a mistake, so that mistake may have been charged twice. Check the marks by hand."

@@ -22,6 +22,13 @@ def tiles_svg(pairs: Iterable[Pair]) -> str:
     return _framed(places, TILE, label, body) if tiles else _nothing("no tiles")
 
 
+def backs_svg(count: int) -> str:
+    """Tiles lying face down."""
+    places = _grid(count, _TILES_A_ROW, TILE)
+    body = "".join(slab(*place, TILE, THREAD) for place in places)
+    return _framed(places, TILE, f"{count} face down", body) if count else _nothing("no tiles")
+
+
 def dice_svg(faces: Iterable[object]) -> str:
     """Dice, in the order thrown: `dice_svg([6, 5, 1])`."""
     dice = list(faces)

@@ -1,11 +1,6 @@
 """Puts a verdict into words and pictures, for the notebook and the feedback page alike."""
 
-from tabletop.checks.model import Verdict
+from tabletop.explain.errors import error_text
+from tabletop.explain.verdicts import as_html, as_text, display_data, headline
 
-
-def headline(verdict: Verdict) -> str:
-    return f"{'✓' if verdict.passed else '✗'} {verdict.title}"
-
-
-def display_data(verdict: Verdict) -> dict[str, str]:
-    return {"text/plain": headline(verdict) + (f"\n{verdict.failure}" if verdict.failure else "")}
+__all__ = ["as_html", "as_text", "display_data", "error_text", "headline"]

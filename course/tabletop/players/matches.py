@@ -52,9 +52,12 @@ def match(player: Player, opponent: Player, deals: int = 500, seed: int = 0) -> 
     """Play each deal twice, the second time with the seats, and so the hands, swapped."""
     if deals < 1:
         raise ValueError(f"a match needs at least 1 deal, not {deals!r}")
-    starts = (deal(2, f"{seed}/{number}") for number in range(deals))
     seatings = ((player, opponent), (opponent, player))
-    return Match([play_game(*seats, start) for start in starts for seats in seatings])
+    return Match([play_game(*seats, start) for start in starts(deals, seed) for seats in seatings])
+
+
+def starts(deals: int, seed: int) -> list[Game]:
+    return [deal(2, f"{seed}/{number}") for number in range(deals)]
 
 
 def _after_turn(player: Player, game: Game) -> Game:

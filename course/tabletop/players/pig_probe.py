@@ -21,3 +21,17 @@ def choices(strategy: Strategy, mine: int, theirs: int, target: int = 100) -> st
             letters += "h"
         ahead >>= 1
     return letters
+
+
+def row_of(strategy: Strategy, mine: int) -> list[str] | list[int]:
+    """`choices` against each of their scores, or else the three numbers at which it raised."""
+    asked: list[int] = []
+
+    def noting(*numbers: int) -> object:
+        asked[:] = numbers
+        return strategy(*numbers)
+
+    try:
+        return [choices(noting, mine, theirs) for theirs in range(100)]
+    except Exception:
+        return asked

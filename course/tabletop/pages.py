@@ -1,0 +1,66 @@
+"""Fills in the kit's HTML templates. Every value is escaped, so a student's text stays text."""
+
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup, escape
+
+from tabletop.drawing import dice_svg, line_svg, tiles_svg
+from tabletop.drawing.pictures import backs_svg
+
+TEMPLATES = Path(__file__).with_name("templates")
+
+
+def environment(*folders: Path) -> Environment:
+    """Templates from `folders` and from the kit, with the pictures and the `code` filter."""
+    pages = Environment(
+        loader=FileSystemLoader([*folders, TEMPLATES]),
+        autoescape=True,
+        auto_reload=False,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    pictures = {"tiles": tiles_svg, "line": line_svg, "dice": dice_svg, "backs": backs_svg}
+    pages.globals.update({name: _as_markup(draw) for name, draw in pictures.items()})
+    pages.filters["code"] = _with_code
+    return pages
+
+
+def render(template: str, **values: object) -> str:
+    return _kit().get_template(template).render(values)
+
+
+def show(text: str, template: str, **values: object) -> None:
+    """Display a template in the notebook, with `text` for wherever HTML cannot be shown."""
+    from IPython.display import display
+
+    display({"text/plain": text, "text/html": styled(render(template, **values))}, raw=True)
+
+
+def styled(body: str) -> str:
+    return render("styled.html", body=Markup(body))
+
+
+@cache
+def _kit() -> Environment:
+    return environment()
+
+
+def _as_markup(draw: Callable[..., str]) -> Callable[..., Markup]:
+    def drawn(*arguments: Any) -> Markup:
+        return Markup(draw(*arguments))
+
+    return drawn
+
+
+def _with_code(text: str) -> Markup:
+    """Text in which `backquoted` words are set as code."""
+    parts = str(text).split("`")
+    if len(parts) % 2 == 0:
+        return escape(text)
+    code = Markup("<code>{}</code>").format
+    return Markup("").join(code(part) if n % 2 else part for n, part in enumerate(parts))
