@@ -25,6 +25,11 @@ class NotYet(AssertionError):
         return [str(self)]
 
 
+def require_known(exercise: str) -> None:
+    if exercise not in (known := recorded_exercises()):
+        raise NotYet(f"There is no exercise called {exercise!r}. Try one of: {', '.join(known)}.")
+
+
 def live_namespace() -> Namespace:
     """The notebook's own globals."""
     return vars(sys.modules["__main__"])

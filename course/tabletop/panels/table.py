@@ -1,0 +1,135 @@
+"""A panel's state, apart from its widget, so that it can be tested without a browser."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from random import Random
+from typing import Any, ClassVar, NamedTuple
+
+from tabletop.checks.difference import shown
+from tabletop.checks.model import Failure, Subject
+from tabletop.checks.visible import live_subject
+from tabletop.drawing import pairs_in
+from tabletop.engine.guard import Namespace
+from tabletop.engine.observation import Observation
+from tabletop.explain.errors import error_sentences, error_text
+from tabletop.pages import render
+
+Tile = tuple[int, int]
+
+
+class Trouble(Exception):
+    """The student's code failed. The arguments are sentences to show."""
+
+
+class Reading(NamedTuple):
+    """What one expression gave. `trouble` explains an error."""
+
+    expression: str
+    value: Any
+    text: str
+    trouble: tuple[str, ...] = ()
+
+
+class Table:
+    """Keeps the moves and not the student's objects, so each click uses their newest code.
+
+    A control named `x` calls `on_x(value)`. `look` gives the template its values.
+    """
+
+    exercise: ClassVar[str]
+    title: ClassVar[str]
+    # For wherever a widget cannot run.
+    picture: ClassVar[str]
+
+    def __init__(self, namespace: Namespace, seed: int | None = None) -> None:
+        self.namespace = namespace
+        self.chance = Random(seed)
+        self.said = ""
+        self.trouble: tuple[str, ...] = ()
+        self.values: dict[str, Any] = {}
+        self.set_up()
+        self._refresh(dict(vars(self)))
+
+    def set_up(self) -> None:
+        raise NotImplementedError
+
+    def look(self) -> dict[str, Any]:
+        raise NotImplementedError
+
+    def on_again(self, value: str) -> None:
+        """Only look again, now that the code may have changed."""
+
+    def on_reset(self, value: str) -> None:
+        self.set_up()
+
+    def act(self, control: str, value: str = "") -> None:
+        """Answer a control. If the student's code fails, the table stays as it was."""
+        before = {name: _copied(each) for name, each in vars(self).items()}
+        self.said, self.trouble = "", ()
+        self._refresh(before, partial(getattr(self, f"on_{control}"), value))
+
+    def _refresh(self, before: dict[str, Any], change: Callable[[], None] = lambda: None) -> None:
+        try:
+            change()
+            self.values = self.look()
+        except Trouble as trouble:
+            vars(self).update(before, said="", trouble=trouble.args)
+
+    def html(self) -> str:
+        return render(f"panels/{self.exercise}.html", table=self, **self.values)
+
+    @property
+    def subject(self) -> Subject:
+        if not callable(self.namespace.get(self.exercise)):
+            raise Trouble(f"`{self.exercise}` is not defined yet. Run your answer cell.")
+        return live_subject(self.exercise, self.namespace)
+
+    def run(self, *lines: str) -> Any:
+        """The value of the last line, as plain data."""
+        (seen,) = self.subject.observe(["\n".join(lines)])
+        if seen.error:
+            raise Trouble(*explained(seen))
+        return seen.value
+
+    def read(self, lines: Iterable[str], *expressions: str) -> list[Reading]:
+        """Each expression by itself, so that a half-finished class shows what it can."""
+        start = "\n".join(lines)
+        observed = self.subject.observe([f"{start}\n{each}" for each in expressions])
+        readings = [_reading(*pair) for pair in zip(expressions, observed, strict=False)]
+        self.trouble = self.trouble or next((each.trouble for each in readings if each.trouble), ())
+        return readings + [Reading(each, None, "not run") for each in expressions[len(readings) :]]
+
+
+def explained(seen: Observation) -> tuple[str, ...]:
+    if seen.error == "NotImplementedError":
+        return (f"`{seen.function}` is not written yet. Write it, and run your answer cell.",)
+    return (f"Your code gave `{error_text(seen)}`", *error_sentences(seen))
+
+
+def failure_sentences(failure: Failure) -> tuple[str, ...]:
+    if failure.was:
+        return (f"`{failure.scenario}` should be {failure.should}, but was {failure.was}.",)
+    return explained(failure.observed)
+
+
+def tiles_in(text: Any) -> list[Tile]:
+    return pairs_in(text)[:60] if isinstance(text, str) else []
+
+
+def tile_of(value: str) -> Tile:
+    """A tile from a control's value, such as `1-3`."""
+    left, right = value.split("-")
+    return int(left), int(right)
+
+
+def _reading(expression: str, seen: Observation) -> Reading:
+    if seen.error == "NotImplementedError":
+        return Reading(expression, None, "not written yet")
+    if seen.error:
+        return Reading(expression, None, error_text(seen), explained(seen))
+    listed = isinstance(seen.value, list) and expression.startswith("[")
+    return Reading(expression, seen.value, shown([seen.value])[1:-1] if listed else shown(seen.value))
+
+
+def _copied(value: Any) -> Any:
+    return list(value) if type(value) is list else value
