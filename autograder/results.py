@@ -1,42 +1,66 @@
 """What grading knows about one student. Marks themselves live in nbgrader's gradebook."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from pathlib import Path
+from typing import Literal, Self, TypeVar
 
+import msgspec
+
+from autograder.files import write_whole
 from tabletop.checks.model import Remark, Verdict
 from tabletop.engine.loading import Problem
 
-# Stored beside the student's notebooks in autograded/<student>/<assignment>/.
-RESULT_FILE = "boneyard.json"
+T = TypeVar("T")
+# By notebook name, then by cell id.
+ByCell = dict[str, dict[str, T]]
+
+_RESULT_FILE = "boneyard.json"
 
 
 @dataclass
 class Result:
-    """Why a hand-in earned its marks.
+    """Why a hand-in earned its marks. It is stored beside the student's autograded notebooks.
 
-    `verdicts` are keyed by test cell id, plain `assert` cells included, and `answers` by
-    answer cell id, written ones included. `attention` is for what a person must look at.
+    `hand_in` and `checks` are digests of what was graded, and by what. A score of None is for a
+    person to give. `attention` holds the marks back until an instructor has `accepted` them.
     """
 
     student: str
-    assignment: str
-    fingerprint: str = ""
-    verdicts: dict[str, Verdict] = field(default_factory=dict)
-    answers: dict[str, str] = field(default_factory=dict)
+    hand_in: str = ""
+    checks: str = ""
+    gradable: bool = True
+    accepted: bool = False
+    scores: ByCell[float | None] = field(default_factory=dict)
+    verdicts: ByCell[Verdict] = field(default_factory=dict)
+    answers: ByCell[str] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
     advice: dict[str, list[Remark]] = field(default_factory=dict)
     repairs: list[str] = field(default_factory=list)
     attention: list[str] = field(default_factory=list)
 
+    @classmethod
+    def read(cls, folder: Path) -> Self | None:
+        """None if there is none that can be read, which only means grading again."""
+        try:
+            return msgspec.json.decode((folder / _RESULT_FILE).read_bytes(), type=cls)
+        except (OSError, msgspec.DecodeError):
+            return None
+
+    def write(self, folder: Path) -> None:
+        write_whole(folder / _RESULT_FILE, msgspec.json.encode(self))
+
 
 @dataclass(frozen=True)
 class Mark:
-    """One graded cell, as the gradebook has it. `earned` is None while it waits for a person."""
+    """One cell, as the gradebook has it. `earned` is None while it waits for a person.
+
+    `possible` is None for an answer cell, which has only a comment.
+    """
 
     notebook: str
     cell: str
     exercise: str
-    possible: float
+    possible: float | None
     earned: float | None
     written: bool = False
     by_hand: bool = False
@@ -48,10 +72,10 @@ Status = Literal["graded", "waiting for manual marks", "needs attention", "missi
 
 @dataclass(frozen=True)
 class Standing:
-    """Where one student stands in one assignment, marks in the lessons' order.
+    """Where one student stands in one assignment, with marks in the lessons' order.
 
-    `total` is after the late penalty, and None unless the status is `graded`. `comments` are
-    the instructor's, on answer cells that have no mark of their own. `notes` hold nothing up.
+    `total` is after the late penalty, and None unless the status is `graded`. `notes` hold
+    nothing up.
     """
 
     student: str
@@ -61,7 +85,16 @@ class Standing:
     total: float | None = None
     penalty: float = 0.0
     marks: tuple[Mark, ...] = ()
-    comments: dict[str, str] = field(default_factory=dict)
     attention: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     result: Result | None = None
+
+    @property
+    def so_far(self) -> float:
+        return sum(mark.earned or 0 for mark in self.marks)
+
+    def earned_in(self, exercise: str) -> float | None:
+        """None while any mark of the exercise is unfinished."""
+        earned = [m.earned for m in self.marks if m.exercise == exercise and m.possible is not None]
+        held_up = None in earned or self.status in ("needs attention", "missing")
+        return None if held_up else sum(each or 0 for each in earned)

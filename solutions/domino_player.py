@@ -17,7 +17,7 @@ def fitting_moves(hand: list[Tile], board: list[Tile]) -> list[Move]:
 
 
 def domino_player(hand: list[Tile], board: list[Tile], history: list[Turn]) -> Move:
-    """Shed doubles and heavy tiles, keep many numbers, and show what the opponent lacks.
+    """Shed doubles and heavy tiles, and leave ends that suit me and not them.
 
     >>> domino_player([(2, 6), (2, 2), (4, 5)], [(1, 2)], [(1, None, ((1, 2), True))])
     ((2, 2), True)
@@ -29,14 +29,20 @@ def domino_player(hand: list[Tile], board: list[Tile], history: list[Turn]) -> M
 
     def worth(move: Move) -> int:
         tile, onright = move
-        kept = {pips for other in hand if other != tile for pips in other}
-        score = sum(tile) + 2 * len(kept)
+        ends = list(tile)
+        if board and onright:
+            ends = [board[0][0], sum(tile) - board[-1][1]]
+        elif board:
+            ends = [sum(tile) - board[0][0], board[-1][1]]
+        score = sum(tile)
         if tile[0] == tile[1]:
             score += 10
-        if board:
-            touching = board[-1][1] if onright else board[0][0]
-            if sum(tile) - touching in lacking:
-                score += 6
+        for other in hand:
+            if other != tile and (ends[0] in other or ends[1] in other):
+                score += 1
+        for end in ends:
+            if end in lacking:
+                score += 3
         return score
 
     return max(fitting_moves(hand, board), key=worth)

@@ -12,18 +12,18 @@ BUILT_IN = ("domino", "hand", "board", "game", "play_pig", "pig", "pig_strategy"
 ADDED_FOLDER = "exercises"
 
 
-def exercise_names(root: Path | None = None) -> list[str]:
-    """The built-in exercises, then those of the course folder `root`."""
-    added = sorted(root.glob(f"{ADDED_FOLDER}/[!_.]*.py")) if root else []
-    return list(dict.fromkeys([*BUILT_IN, *(path.stem for path in added)]))
+def added_names(root: Path) -> list[str]:
+    """The exercises in a course folder's own exercises/."""
+    return sorted(path.stem for path in root.glob(f"{ADDED_FOLDER}/[!_.]*.py"))
 
 
 def find_exercise(name: str, root: Path | None = None) -> Exercise | None:
     """An exercise, or None. A course folder's `exercises/<name>.py` comes before a built-in."""
-    if name not in exercise_names(root):
-        return None
-    if root and (path := root / ADDED_FOLDER / f"{name}.py").is_file():
+    if root and name in added_names(root):
+        path = root / ADDED_FOLDER / f"{name}.py"
         return _added(path, path.read_bytes())
+    if name not in BUILT_IN:
+        return None
     exercise: Exercise = import_module(f"autograder.checks.{name}").EXERCISE
     return exercise
 

@@ -12,6 +12,9 @@ from autograder.errors import BoneyardError
 
 MARKER = "boneyard.toml"
 FORMAT = 1
+KIT = "tabletop"
+# nbgrader's exchange adds these to a hand-in.
+EXCHANGE_FILES = ("timestamp.txt", "submission_secret.txt")
 
 
 def bundled(name: str) -> Path:
@@ -72,6 +75,19 @@ class Course:
 
     def release(self, assignment: str) -> Path:
         return self.root / "release" / assignment
+
+    def handout(self, assignment: str) -> Path:
+        return self.root / "handouts" / f"{assignment}.zip"
+
+    def students_with_work(self, assignment: str) -> list[str]:
+        folders = self.root.glob("submitted/[!.]*")
+        return sorted(each.name for each in folders if (each / assignment).is_dir())
+
+    def attempts(self, student: str, assignment: str) -> Path:
+        return self.root / "attempts" / student / assignment
+
+    def exported(self, name: str) -> Path:
+        return self.root / "exports" / name
 
     def submitted(self, student: str, assignment: str) -> Path:
         return self.root / "submitted" / student / assignment

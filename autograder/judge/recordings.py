@@ -1,15 +1,14 @@
 """Records the visible checks into a copy of the kit."""
 
-from collections.abc import Iterable
 from pathlib import Path
 
-from autograder.checks.registry import exercise_names
+from autograder.checks.registry import BUILT_IN, added_names
 from autograder.judge.reference import Library
 
 
-def record_visible_checks(kit: Path, root: Path | None = None, names: Iterable[str] = ()) -> None:
-    """Write the recordings of `names`, or of every exercise that the course `root` has."""
+def record_visible_checks(kit: Path, root: Path | None = None) -> None:
+    """Write the recordings of the exercises added to the course `root`, or of the built-in ones."""
     library = Library(root)
-    for name in names or exercise_names(root):
+    for name in added_names(root) if root else BUILT_IN:
         path = kit / "checks" / "recorded" / f"{name}.json"
         path.write_text(library.reference(name).recording().as_json(), "utf-8", newline="\n")

@@ -5,6 +5,7 @@ kernel holds the student's code. So the judging is done by a fresh process that 
 """
 
 import json
+import os
 import subprocess
 import sys
 from functools import lru_cache
@@ -34,7 +35,8 @@ def verify(check_id: str) -> None:
     if check_id not in reports:
         raise CheckFailed(f"There is no check {check_id!r}. This is not the student's fault.")
     report = reports[check_id]
-    display(report["display"], raw=True)
+    if not report["passed"] or os.environ.get("NBGRADER_EXECUTION") == "autograde":
+        display(report["display"], raw=True)
     if not report["passed"]:
         raise CheckFailed(report["headline"])
 

@@ -157,13 +157,14 @@ def _statements_naming(
     names: set[str], lessons: Mapping[int, str]
 ) -> Iterator[tuple[tuple[int, int], str]]:
     for index, text in lessons.items():
-        for position, statement in enumerate(_split(text)):
+        for position, statement in enumerate(statements_in(text)):
             if statement.endswith("*") or not names.isdisjoint(_global_names(statement)[0]):
                 yield (index, position), statement
 
 
 @lru_cache(maxsize=2000)
-def _split(text: str) -> tuple[str, ...]:
+def statements_in(text: str) -> tuple[str, ...]:
+    """A cell's top-level statements in a standard spelling, or none if Python cannot read it."""
     try:
         return tuple(ast.unparse(node) for node in _parse(as_python(text)) or [])
     except _UNREADABLE:

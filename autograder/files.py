@@ -1,0 +1,27 @@
+"""Changes files and folders in one step, so that a killed run leaves the old or the new."""
+
+import shutil
+from pathlib import Path
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.partial")
+    partial.write_bytes(content)
+    partial.replace(path)
+
+
+def swap_in(new: Path, target: Path) -> None:
+    """Put the folder `new` where `target` is. Both must be on one file system."""
+    old = target.with_name(f".{target.name}.old")
+    target.parent.mkdir(parents=True, exist_ok=True)
+    if target.exists():
+        shutil.rmtree(old, ignore_errors=True)
+        target.rename(old)
+    new.rename(target)
+    shutil.rmtree(old, ignore_errors=True)
+
+
+def files_under(folder: Path) -> list[Path]:
+    """Every ordinary file, in order. A link could lead anywhere, so none is followed."""
+    return sorted(path for path in folder.rglob("*") if path.is_file() and not path.is_symlink())

@@ -1,0 +1,28 @@
+"""Settings for this course folder. nbgrader and Boneyard both read them."""
+
+c = get_config()  # noqa: F821
+
+# The exchange uses this name. Change it before you release anything through the exchange.
+c.CourseDirectory.course_id = "boneyard"
+
+# Late work. With no share set, lateness costs nothing. `boneyard due` sets the dates.
+c.AssignLatePenalties.plugin_class = "autograder.record.late.LatePenalty"
+# c.LatePenalty.share_per_day = 0.1
+# c.LatePenalty.grace_minutes = 15
+# c.LatePenalty.cap = 0.5
+# c.CourseClock.time_zone = "Europe/London"
+
+# What a student's code may use, and how much of a hand-in is read. These are the defaults.
+# c.RunLimits.cpu_seconds = 1.0
+# c.RunLimits.memory_mb = 256
+# c.InputLimits.file_megabytes = 100
+
+# Without HideTests, `nbgrader generate_feedback` would print the hidden tests.
+c.GenerateFeedback.preprocessors = [
+    "nbgrader.preprocessors.GetGrades",
+    "autograder.explain.stock.HideTests",
+    "nbconvert.preprocessors.CSSHTMLHeaderPreprocessor",
+]
+
+# For `nbgrader autograde`, where a lesson's first test cell runs all its hidden checks.
+c.Execute.timeout = 180
