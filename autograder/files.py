@@ -1,6 +1,9 @@
 """Changes files and folders in one step, so that a killed run leaves the old or the new."""
 
+import hashlib
+import os
 import shutil
+from collections.abc import Mapping
 from pathlib import Path
 
 
@@ -25,3 +28,12 @@ def swap_in(new: Path, target: Path) -> None:
 def files_under(folder: Path) -> list[Path]:
     """Every ordinary file, in order. A link could lead anywhere, so none is followed."""
     return sorted(path for path in folder.rglob("*") if path.is_file() and not path.is_symlink())
+
+
+def digest_of(files: Mapping[str, Path]) -> str:
+    """A digest of these names, and of the content of each one's file."""
+    digest = hashlib.sha256()
+    for name, path in sorted(files.items()):
+        with path.open("rb") as file:
+            digest.update(os.fsencode(name) + b"\0" + hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()

@@ -126,7 +126,7 @@ def _account_for_the_rest(
     wanted = [id_of(cell) for lesson in lacking for cell in lesson.with_role("answer")]
     stems = {*(lesson.name.lower() for lesson in lacking), *wanted}
     for name in found.strays:
-        if not rebuilt.gradable or _stem(name) in stems:
+        if not rebuilt.gradable or plain_stem(name) in stems:
             rebuilt.attention.append(f"{name} is not a notebook or Python, so it cannot be graded.")
     ours = {id_of(cell) for lesson in assignment.lessons for cell in lesson.with_role("answer")}
     for document in found.documents:
@@ -140,7 +140,7 @@ def _account_for_the_rest(
             continue
         other = [a for n, a in assignment.others.items() if n in ids or names("\n".join(texts), n)]
         what = f"belongs to the assignment {other[0]}" if other else "has none of the exercises"
-        if not rebuilt.gradable or _stem(document.name) in stems:
+        if not rebuilt.gradable or plain_stem(document.name) in stems:
             rebuilt.attention.append(f"{document.name} {what}.")
         elif not document.is_script:
             rebuilt.repairs.append(f"{document.name} {what}, and was left out.")
@@ -152,6 +152,6 @@ def _misnames(text: str, name: str) -> bool:
     return names(text, name, re.IGNORECASE) and not names(text, name)
 
 
-def _stem(name: str) -> str:
+def plain_stem(name: str) -> str:
     """A file's name without its endings, or the number that a second download gains."""
     return re.sub(r"( ?\(\d+\)|-\d+)$", "", PurePosixPath(name).name.partition(".")[0]).lower()

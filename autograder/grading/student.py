@@ -1,0 +1,140 @@
+"""Grades one student: a function from their files to a result. It never opens the gradebook."""
+
+from contextlib import ExitStack
+from pathlib import Path
+from typing import NamedTuple
+
+from autograder.archives import InputLimits
+from autograder.course.assignment import Assignment, Lesson, points_of, role_of
+from autograder.course.folder import Course
+from autograder.grading.notebooks import autograded
+from autograder.grading.plain import PlainTests
+from autograder.judge.examiner import Answers, Examiner
+from autograder.rebuild import Rebuilt, rebuild
+from autograder.rebuild.reading import same
+from autograder.results import Result
+from autograder.run import Sandbox, SandboxError
+from tabletop.checks.model import Verdict
+from tabletop.engine.observation import STOPPED
+from tabletop.notebooks import Cell, id_of, nbgrader_of, program, text_of
+
+# What a statement that was stopped half way leaves behind it.
+_SIGNS_OF_A_GAP = ("NameError", "KeyError", "IndexError")
+
+
+class Graded(NamedTuple):
+    """`notebooks` are the files for autograded/, by lesson."""
+
+    result: Result
+    notebooks: dict[str, bytes]
+
+
+class Grader(ExitStack):
+    """Use it in a `with` statement, for any number of students."""
+
+    def __init__(self, course: Course, assignment: Assignment) -> None:
+        super().__init__()
+        self._assignment = assignment
+        self._limits = InputLimits(config=course.config)
+        self._examiner = Examiner(self.enter_context(Sandbox.for_course(course)), course.root)
+        self._exercises = list(
+            dict.fromkeys(
+                check.partition("-")[0]
+                for lesson in assignment.lessons
+                for test in lesson.tests.values()
+                for check in test.checks
+            )
+        )
+
+    def grade(self, student: str, folder: Path) -> Graded:
+        try:
+            rebuilt = rebuild(folder, self._assignment, self._limits)
+        except Exception as error:
+            blank = {lesson.name: lesson.cells for lesson in self._assignment.lessons}
+            rebuilt = Rebuilt(blank, attention=[_our_fault(error)])
+        result = Result(student, gradable=rebuilt.gradable)
+        result.repairs, result.attention = rebuilt.repairs, rebuilt.attention
+        for lesson in self._assignment.lessons:
+            _read_answers(lesson, rebuilt.notebooks[lesson.name], result)
+        if rebuilt.gradable:
+            try:
+                self._mark(rebuilt, result)
+            except (SandboxError, OSError) as error:
+                result.gradable = False
+                result.attention.append(_our_fault(error))
+        notebooks = {
+            lesson.name: autograded(lesson, rebuilt.notebooks[lesson.name], result)
+            for lesson in self._assignment.lessons
+        }
+        return Graded(result, notebooks)
+
+    def _mark(self, rebuilt: Rebuilt, result: Result) -> None:
+        answers = self._answers(rebuilt)
+        files = rebuilt.companions | self._assignment.files
+        examined = self._examiner.examine(answers, self._exercises, files)
+        result.problems, result.advice = examined.problems, examined.advice
+        result.attention += examined.attention
+        plain = PlainTests(self._examiner, answers)
+        for lesson in self._assignment.lessons:
+            asserted = plain.run(lesson, rebuilt.notebooks[lesson.name])
+            for cell in lesson.with_role("test"):
+                name, points = id_of(cell), points_of(cell) or 0.0
+                marks = [self._mark_of(c, points, examined.verdicts) for c in lesson.tests[name].checks]
+                marks += [asserted[name]] if lesson.tests[name].plain or not marks else []
+                score, verdict = min(marks, key=lambda mark: (mark[0] is not None, mark[0] or 0))
+                result.scores[lesson.name][name] = score
+                result.verdicts[lesson.name][name] = verdict
+                if score is None:
+                    result.attention.append(f"{name} was not marked. {verdict.note}")
+        result.attention += _cut_short(result, examined.verdicts)
+
+    def _answers(self, rebuilt: Rebuilt) -> Answers:
+        library = self._examiner.library
+        wanted = {each for name in self._exercises for each in (name, *library.exercise(name).uses)}
+        return {
+            name: program(cells, name, library.exercise(name).uses)
+            for cells in rebuilt.notebooks.values()
+            for name in wanted.intersection(map(id_of, cells))
+        }
+
+    def _mark_of(
+        self, check: str, points: float, verdicts: dict[str, Verdict]
+    ) -> tuple[float | None, Verdict]:
+        if check not in verdicts:
+            return None, Verdict(check, check, "blocked", note=f"There is no check {check!r}.")
+        return points * verdicts[check].passed, verdicts[check]
+
+
+def _read_answers(lesson: Lesson, cells: list[dict[str, object]], result: Result) -> None:
+    """Note each answer. A written one waits for a person, unless it is untouched."""
+    theirs: dict[str, Cell] = {id_of(cell): cell for cell in cells}
+    texts = {name: text_of(c) for name, c in theirs.items() if nbgrader_of(c).get("solution")}
+    scores: dict[str, float | None] = {}
+    for cell in lesson.cells:
+        if points_of(cell) is not None:
+            text = texts.get(id_of(cell), "")
+            untouched = not text.strip() or same(text, text_of(cell))
+            scores[id_of(cell)] = 0.0 if untouched and role_of(cell) == "written" else None
+    result.answers[lesson.name], result.scores[lesson.name] = texts, scores
+    result.verdicts[lesson.name] = {}
+
+
+def _cut_short(result: Result, verdicts: dict[str, Verdict]) -> list[str]:
+    """A slow but right set-up, such as a table being worked out, looks like this when stopped."""
+    stopped = {each.name: each.seen for each in result.problems if each.seen.error == STOPPED}
+    return list(
+        {
+            name: f"{name} may have failed only because `{stopped[name].line}` was stopped "
+            f"({stopped[name].message}). Raise RunLimits.load_seconds if it just needs longer."
+            for check, verdict in verdicts.items()
+            if (name := check.partition("-")[0]) in stopped and verdict.failure
+            if verdict.failure.observed.error in _SIGNS_OF_A_GAP
+        }.values()
+    )
+
+
+def _our_fault(error: Exception) -> str:
+    return (
+        f"The grader failed ({type(error).__name__}: {error}). This is not the student's fault. "
+        "Grade again."
+    )

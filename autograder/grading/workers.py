@@ -1,0 +1,72 @@
+"""Spreads students over the cores. Each worker has a sandbox of its own."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
+from concurrent.futures.process import BrokenProcessPool
+from itertools import islice
+from multiprocessing.util import Finalize
+from pathlib import Path
+
+from autograder.course.assignment import Assignment
+from autograder.course.folder import Course
+from autograder.errors import BoneyardError
+from autograder.grading.student import Graded, Grader
+
+# Starting a worker costs about as much as grading this many students.
+_STUDENTS_WORTH_A_WORKER = 3
+_worker: dict[str, Grader] = {}
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def grade_all(
+    course: Course, assignment: Assignment, students: Sequence[str], jobs: int
+) -> Iterator[Graded]:
+    """Each student's result, as it is ready."""
+    work = ((student, course.submitted(student, assignment.name)) for student in students)
+    jobs = min(jobs, len(students) // _STUDENTS_WORTH_A_WORKER)
+    if jobs < 2:
+        if students:
+            with Grader(course, assignment) as grader:
+                yield from (grader.grade(*each) for each in work)
+        return
+    # Spawned, so that no worker inherits the gradebook's connection or the course's lock.
+    context = multiprocessing.get_context("spawn")
+    pool = ProcessPoolExecutor(jobs, context, _start, (course.root, assignment))
+    try:
+        running: set[Future[Graded]] = set()
+        while running := running | {
+            pool.submit(_grade, *each) for each in islice(work, 8 * jobs - len(running))
+        }:
+            done, running = wait(running, return_when=FIRST_COMPLETED)
+            yield from (future.result() for future in done)
+    except BrokenProcessPool as error:
+        raise BoneyardError(
+            "A grading process was killed, perhaps for want of memory. The marks so far are "
+            "saved. Run the command again to finish, with a lower --jobs if it happens again."
+        ) from error
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _start(root: Path, assignment: Assignment) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_leave_with_parent, daemon=True).start()
+    _worker["grader"] = grader = Grader(Course(root), assignment)
+    Finalize(grader, grader.close, exitpriority=0)
+
+
+def _leave_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _grade(student: str, folder: Path) -> Graded:
+    return _worker["grader"].grade(student, folder)

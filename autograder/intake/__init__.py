@@ -1,0 +1,1 @@
+"""Take in: sorts downloads, folders and notebooks into submitted/<student>/<assignment>/."""

@@ -1,0 +1,109 @@
+"""Sorts the files of one download or folder into attempts."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
+
+from autograder.course.assignment import Assignment
+from autograder.course.folder import EXCHANGE_FILES, KIT
+from autograder.intake.attempts import Attempt
+from autograder.intake.layouts import Named, read_names
+from autograder.rebuild.documents import decoded
+from autograder.rebuild.hand_in import plain_stem
+from tabletop.notebooks import id_of
+
+_LONGEST_RECEIPT = 100_000
+# A file that was refused has its reason in place of a path.
+Files = dict[str, Path | str]
+
+
+@dataclass
+class Bundle:
+    """One attempt and its files. `partial` ones add to what the student handed in before."""
+
+    attempt: Attempt
+    files: Files = field(default_factory=dict)
+    partial: bool = False
+
+
+def sort_out(
+    files: Files, owner: str, assignment: Assignment, known_ids: Collection[str]
+) -> tuple[list[Bundle], list[str]]:
+    """The attempts, and the files that belong to nobody. `owner` gets one student's loose work."""
+    files = {name: each for name, each in files.items() if not _is_clutter(name)}
+    while True:
+        receipts = {
+            name: decoded(path.read_bytes()[:_LONGEST_RECEIPT])
+            for name, path in files.items()
+            if name.endswith(".txt") and "_attempt_" in name and isinstance(path, Path)
+        }
+        if named := read_names(files, known_ids, receipts):
+            return _from_lms(files, named), sorted(files.keys() - named.keys())
+        tops = {name.partition("/")[0] for name in files}
+        if _is_one_students(files, assignment):
+            return [Bundle(Attempt("", lms_id=owner), files)], []
+        if len(tops) != 1 or tops & files.keys():
+            return _one_each(files, assignment)
+        owner = tops.pop()
+        files = {name.partition("/")[2]: each for name, each in files.items()}
+
+
+def _is_clutter(name: str) -> bool:
+    parts = PurePosixPath(name).parts
+    return any(part in ("__MACOSX", "__pycache__", KIT) or part[0] == "." != part[-1] for part in parts)
+
+
+def _is_one_students(files: Files, assignment: Assignment) -> bool:
+    """Loose files with the lessons' own names are one student's, and not a class of them."""
+    ours = {assignment.name, f"{assignment.name}-hand-in"}
+    for lesson in assignment.lessons:
+        ours |= {lesson.name.lower(), *map(id_of, lesson.with_role("answer"))}
+    return any(plain_stem(name.partition("/")[0]) in ours for name in files)
+
+
+def _one_each(files: Files, assignment: Assignment) -> tuple[list[Bundle], list[str]]:
+    """A folder, a notebook or a zip for each student, named after them."""
+    by_student: dict[str, Files] = defaultdict(dict)
+    strays = []
+    for name, each in files.items():
+        top, _, inside = name.partition("/")
+        if top == "..":
+            strays.append(name)
+        elif inside:
+            by_student[top][inside.removeprefix(f"{assignment.name}/")] = each
+        elif name.lower().endswith((".ipynb", ".zip", ".py", ".pdf")):
+            by_student[re.sub(r" ?\(\d+\)$", "", PurePosixPath(name).stem)][name] = each
+        else:
+            strays.append(name)
+    bundles = [Bundle(Attempt("", lms_id=student), own) for student, own in by_student.items()]
+    return bundles, strays
+
+
+def _from_lms(files: Files, named: Mapping[str, Named]) -> list[Bundle]:
+    groups: dict[tuple[str, object], list[str]] = defaultdict(list)
+    for path in sorted(named, key=lambda path: named[path].order):
+        groups[named[path].lms_id, named[path].local_time].append(path)
+    bundles = []
+    for paths in groups.values():
+        for attempt in _resubmissions(paths, named):
+            last = named[attempt[-1]]
+            late = any(named[path].late for path in attempt)
+            own: Files = {}
+            for path in attempt:
+                # A time stamp among a student's own files must not pass for the exchange's.
+                name = named[path].file or "receipt.txt"
+                own[path if name in own or name in EXCHANGE_FILES else name] = files[path]
+            facts = last.lms, last.lms_id, last.name, last.prefix, last.order, late, last.local_time
+            bundles.append(Bundle(Attempt("", *facts), own))
+    return bundles
+
+
+def _resubmissions(paths: list[str], named: Mapping[str, Named]) -> list[list[str]]:
+    """On Canvas, `x-1.ipynb` with a higher attachment id replaces `x.ipynb`."""
+    if named[paths[0]].lms != "canvas":
+        return [paths]
+    latest = {re.sub(r"-\d+(\.\w+)$", r"\1", named[path].file): path for path in paths}
+    earlier = [path for path in paths if path not in latest.values()]
+    return [each for each in (earlier, [path for path in paths if path not in earlier]) if each]
