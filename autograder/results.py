@@ -93,6 +93,9 @@ class Standing:
     def so_far(self) -> float:
         return sum(mark.earned or 0 for mark in self.marks)
 
+    def possible_in(self, exercise: str) -> float:
+        return sum(mark.possible or 0 for mark in self.marks if mark.exercise == exercise)
+
     def earned_in(self, exercise: str) -> float | None:
         """None while any mark of the exercise is unfinished."""
         earned = [m.earned for m in self.marks if m.exercise == exercise and m.possible is not None]

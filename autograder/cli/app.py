@@ -1,8 +1,9 @@
 """Gathers the commands, and turns a user's error into a message."""
 
 import typer
+from traitlets import TraitError
 
-from autograder.cli import demo, export, grade, init, learn, play, release, report, roster
+from autograder.cli import dates, demo, export, grade, init, learn, play, release, report, roster
 from autograder.cli.console import errors
 from autograder.errors import BoneyardError
 
@@ -12,8 +13,9 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for commands in (learn, play, demo, init, release, roster, grade, export, report):
+for commands in (learn, demo, init, release, roster, dates, grade, export, report):
     app.add_typer(commands.app)
+app.add_typer(play.app, name="play")
 
 
 def main() -> None:
@@ -21,4 +23,10 @@ def main() -> None:
         app()
     except BoneyardError as error:
         errors.print(str(error), style="red")
+        raise SystemExit(1) from None
+    except TraitError as error:
+        errors.print(f"A setting in nbgrader_config.py is wrong. {error}", style="red")
+        raise SystemExit(1) from None
+    except OSError as error:
+        errors.print(f"{error}. Put that right, and run the command again.", style="red")
         raise SystemExit(1) from None

@@ -1,5 +1,35 @@
 """`boneyard demo`."""
 
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+from autograder.cli.console import console
+from autograder.cli.export import show_handed_back
+
 app = typer.Typer()
+
+
+@app.command()
+def demo(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("boneyard-demo")) -> None:
+    """Make a course folder with a synthetic class, and go through an instructor's week."""
+    from autograder.cli.grading_run import run_grading
+    from autograder.cli.opening import opened
+    from autograder.demo import week
+    from autograder.explain.feedback import write_feedback
+    from autograder.explain.report import write_report
+    from autograder.export.handing_back import Request, hand_back
+    from autograder.record.standings import standings
+
+    course = week.demo_course(folder)
+    console.print(f"Released {course.handout(week.ASSIGNMENT)}. Every student here is synthetic.")
+    with opened(week.ASSIGNMENT, course.root) as it:
+        run_grading(it, [week.download(*it)])
+        week.mark_written_answers(it.assignment, it.book)
+        console.print("\nAll but one student's written answers now get synthetic manual marks.")
+        show_handed_back(hand_back(*it, Request()))
+        everyone = standings(*it)
+        example = next(each for each in everyone if each.student == week.EXAMPLE)
+        console.print(f"Class report: {write_report(it.course, it.assignment, everyone)}")
+        console.print(f"One feedback page: {write_feedback(it.course, it.assignment, example)}")

@@ -1,5 +1,21 @@
 """`boneyard init`."""
 
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+from autograder.cli.console import console
+
 app = typer.Typer()
+
+
+@app.command()
+def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
+    """Make an instructor's course folder, with every assignment released."""
+    from autograder.course.creation import create_course
+
+    course = create_course(folder)
+    console.print(f"Made the course folder {course.root}. Run the other commands inside it.")
+    for assignment in course.assignments():
+        console.print(f"  To hand out: {course.handout(assignment)}")

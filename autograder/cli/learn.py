@@ -1,5 +1,35 @@
 """`boneyard learn`."""
 
+import os
+import subprocess
+import sys
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+from autograder.cli.console import console
+
 app = typer.Typer()
+
+
+@app.command()
+def learn(
+    folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("boneyard-lessons"),
+    lab: Annotated[bool, typer.Option(help="Open JupyterLab on them.")] = True,
+) -> None:
+    """Make your own copy of the lessons, and open it. Your work is never overwritten."""
+    from autograder.course.creation import copy_lessons
+    from autograder.course.gradebook import put_scripts_on_path
+
+    added = copy_lessons(folder)
+    console.print(f"Your lessons are in {folder.resolve()} ({len(added)} added).")
+    if not lab:
+        return
+    put_scripts_on_path()
+    command = [sys.executable, "-m", "jupyterlab", "start-here.ipynb"]
+    if sys.platform == "win32":
+        raise typer.Exit(subprocess.run(command, cwd=folder).returncode)
+    os.chdir(folder)
+    # In a container the only user is often root, whom Jupyter refuses unless told.
+    os.execv(sys.executable, command + ["--allow-root"] * (os.getuid() == 0))

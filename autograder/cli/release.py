@@ -1,5 +1,33 @@
 """`boneyard release`."""
 
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+from autograder.cli.arguments import AssignmentName
+from autograder.cli.console import console, errors
+
 app = typer.Typer()
+
+
+@app.command()
+def release(
+    assignment: AssignmentName,
+    drop_marks: Annotated[
+        bool, typer.Option("--drop-marks", help="Remove cells even if they have manual marks.")
+    ] = False,
+) -> None:
+    """Generate an assignment again after edits, prove it, and pack the students' zip."""
+    from autograder.course import release as releasing
+    from autograder.course.folder import Course
+    from autograder.run import RunLimits, unprotected
+
+    course = Course.open(Path())
+    if warning := unprotected(RunLimits(config=course.config)):
+        errors.print(warning, style="yellow")
+    handout = releasing.release(course, assignment, drop_marks=drop_marks)
+    console.print("The model answers earn every mark, and untouched notebooks none.")
+    console.print(f"To hand out: {handout}")
+    if course.students_with_work(assignment):
+        console.print(f"To apply it to the work that is in: boneyard grade {assignment}")

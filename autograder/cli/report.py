@@ -1,5 +1,27 @@
 """`boneyard report`."""
 
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+from autograder.cli.arguments import AssignmentName
+from autograder.cli.console import console
+
 app = typer.Typer()
+
+
+@app.command()
+def report(
+    assignment: AssignmentName,
+    hide_names: Annotated[bool, typer.Option("--hide-names", help="For a lecture.")] = False,
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="Where to write.")] = None,
+) -> None:
+    """Write a page on how the class did, and what to teach again."""
+    from autograder.cli.opening import opened
+    from autograder.explain.report import write_report
+    from autograder.record.standings import standings
+
+    with opened(assignment) as it:
+        path = write_report(it.course, it.assignment, standings(*it), hide_names, output)
+    console.print(f"Class report: {path}")

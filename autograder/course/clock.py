@@ -15,7 +15,9 @@ _EXAMPLE = "2026-11-06 23:59"
 
 
 class CourseClock(Configurable):
-    time_zone = Unicode("", help="The zone of times that name none: Europe/London.").tag(config=True)
+    time_zone = Unicode("", help="The zone of times that name none: Europe/London.").tag(
+        config=True
+    )
 
 
 def zone_named(name: str) -> ZoneInfo:
@@ -52,7 +54,9 @@ def read_time(text: str, zone: str) -> datetime:
                 for dayfirst in (False, True)
             }
     except (ValueError, OverflowError, Warning):
-        raise BoneyardError(f"{text!r} cannot be read as a time. Write it like {_EXAMPLE}.") from None
+        raise BoneyardError(
+            f"{text!r} cannot be read as a time. Write it like {_EXAMPLE}."
+        ) from None
     if len(readings) > 1:
         raise BoneyardError(f"{text!r} could mean more than one day. Write it like {_EXAMPLE}.")
     (moment,) = readings

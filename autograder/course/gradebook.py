@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from filelock import FileLock, Timeout
 from nbgrader.api import Gradebook
 from nbgrader.coursedir import CourseDirectory
+from sqlalchemy.exc import DatabaseError
 
 from autograder.course.folder import Course
 from autograder.errors import BoneyardError
@@ -20,11 +21,18 @@ def put_scripts_on_path() -> None:
         os.environ["PATH"] = os.pathsep.join(filter(None, [scripts, path]))
 
 
-def open_gradebook(course: Course) -> Gradebook:
-    """The course's gradebook, to use in a `with` statement."""
+@contextmanager
+def open_gradebook(course: Course) -> Iterator[Gradebook]:
     put_scripts_on_path()
     directory = CourseDirectory(config=course.config)
-    return Gradebook(directory.db_url, directory.course_id or "default_course")
+    try:
+        with Gradebook(directory.db_url, directory.course_id or "default_course") as book:
+            yield book
+    except DatabaseError as error:
+        raise BoneyardError(
+            f"The gradebook cannot be used ({error.orig}). What was saved before is whole. If "
+            "another program is writing to it, let that finish, and run the command again."
+        ) from error
 
 
 @contextmanager

@@ -47,7 +47,9 @@ def _refresh_kit(course: Course, name: str, aside: Path) -> None:
     """nbgrader releases and restores only what is in source/, so the kit has a copy there."""
     kit = aside / KIT
     ignore = shutil.ignore_patterns("__pycache__")
-    shutil.copytree(Path(tabletop.__file__).parent, kit, ignore=ignore, copy_function=shutil.copyfile)
+    shutil.copytree(
+        Path(tabletop.__file__).parent, kit, ignore=ignore, copy_function=shutil.copyfile
+    )
     record_visible_checks(kit, course.root)
     swap_in(kit, course.source(name) / KIT)
 

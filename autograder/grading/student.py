@@ -79,7 +79,9 @@ class Grader(ExitStack):
             asserted = plain.run(lesson, rebuilt.notebooks[lesson.name])
             for cell in lesson.with_role("test"):
                 name, points = id_of(cell), points_of(cell) or 0.0
-                marks = [self._mark_of(c, points, examined.verdicts) for c in lesson.tests[name].checks]
+                marks = [
+                    self._mark_of(c, points, examined.verdicts) for c in lesson.tests[name].checks
+                ]
                 marks += [asserted[name]] if lesson.tests[name].plain or not marks else []
                 score, verdict = min(marks, key=lambda mark: (mark[0] is not None, mark[0] or 0))
                 result.scores[lesson.name][name] = score

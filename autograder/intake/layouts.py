@@ -41,7 +41,9 @@ def _moodle(path: str) -> Named | None:
     found = _MOODLE.fullmatch(path)
     if not found or "/" in found[1]:
         return None
-    return Named("moodle", found[3], found[2], f"{found[2]}_{found[3]}_assignsubmission_file", found[4])
+    return Named(
+        "moodle", found[3], found[2], f"{found[2]}_{found[3]}_assignsubmission_file", found[4]
+    )
 
 
 def _canvas(path: str, known_ids: Collection[str]) -> Named | None:
@@ -85,7 +87,9 @@ def _blackboard(
             continue
         user, name = people.get(match[2], (match[2].removeprefix(title), ""))
         order = int(f"{when:%Y%m%d%H%M%S}")
-        named[path] = Named("blackboard", user, name, f"{match[1]}_", match[4] or "", order, False, when)
+        named[path] = Named(
+            "blackboard", user, name, f"{match[1]}_", match[4] or "", order, False, when
+        )
     return named
 
 

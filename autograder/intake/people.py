@@ -11,6 +11,7 @@ from sqlalchemy import select
 from autograder.course.folder import Course
 from autograder.intake.attempts import Attempt, History
 from autograder.record.rows import STUDENTS
+from autograder.sheets.table import plain
 
 # nbgrader puts ids in paths and in glob patterns, and splits the exchange's names at a plus.
 _UNSAFE = re.compile(r'^[.\s]|[.\s]$|[\x00-\x1f/\\:*?"<>|\[\]+\ud800-\udfff]')
@@ -22,11 +23,6 @@ def safe_id(text: str) -> str:
     return _UNSAFE.sub(lambda found: f"%{ord(found[0]):02X}", text)
 
 
-def squeezed(text: str) -> str:
-    """A name's letters and digits, without accents or capitals."""
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold()))
-
-
 class People:
     def __init__(self, course: Course, book: Gradebook, assignment: str) -> None:
         self.roster = {row.id: row for row in book.db.execute(select(STUDENTS))}
@@ -36,7 +32,7 @@ class People:
             for each in filter(None, [row.lms_user_id, (row.email or "").partition("@")[0]]):
                 self._ids[each].add(row.id)
             first, last = row.first_name or "", row.last_name or ""
-            for each in filter(None, map(squeezed, [first + last, last + first])):
+            for each in filter(None, map(plain, [first + last, last + first])):
                 self._names[each].add(row.id)
         # A student keeps the folder that they were first given. Moodle's ids last one assignment.
         self._settled: dict[tuple[str, str], str] = {}
@@ -52,7 +48,7 @@ class People:
 
     def identify(self, attempts: Sequence[Attempt]) -> list[str]:
         """Each attempt's student. A name decides only if one person has it, here and on the roster."""
-        names = {(attempt.lms, attempt.lms_id): squeezed(attempt.name) for attempt in attempts}
+        names = {(attempt.lms, attempt.lms_id): plain(attempt.name) for attempt in attempts}
         for key in names.keys() - self._settled.keys():
             if student := self._by_id(*key):
                 self._settled[key] = student
@@ -64,7 +60,9 @@ class People:
             else:
                 student = safe_id(key[1])
                 # Moodle's number for one person may happen to be the roster's for another.
-                student += "-moodle" if key[0] == "moodle" and self._is_other(student, names[key]) else ""
+                student += (
+                    "-moodle" if key[0] == "moodle" and self._is_other(student, names[key]) else ""
+                )
             self._settled[key] = student
         return [self._settled[attempt.lms, attempt.lms_id] for attempt in attempts]
 

@@ -52,7 +52,9 @@ def sort_out(
 
 def _is_clutter(name: str) -> bool:
     parts = PurePosixPath(name).parts
-    return any(part in ("__MACOSX", "__pycache__", KIT) or part[0] == "." != part[-1] for part in parts)
+    return any(
+        part in ("__MACOSX", "__pycache__", KIT) or part[0] == "." != part[-1] for part in parts
+    )
 
 
 def _is_one_students(files: Files, assignment: Assignment) -> bool:

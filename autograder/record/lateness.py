@@ -47,7 +47,9 @@ class Lateness:
         elif attempt and attempt.local_time:
             when = as_utc(attempt.local_time, self._zone or "UTC")
             if not self._zone and self.due:
-                doubt = "The LMS's time has no zone. Set CourseClock.time_zone in nbgrader_config.py."
+                doubt = (
+                    "The LMS's time has no zone. Set CourseClock.time_zone in nbgrader_config.py."
+                )
         elif not attempt:
             when = when or submission.timestamp
         if when and self.due:

@@ -24,7 +24,9 @@ def assignment_id(book: api.Gradebook, name: str) -> str:
 
 def submissions(book: api.Gradebook, assignment: str) -> dict[str, Any]:
     """Each student's submission row."""
-    query = select(SUBMISSIONS).where(SUBMISSIONS.c.assignment_id == assignment_id(book, assignment))
+    query = select(SUBMISSIONS).where(
+        SUBMISSIONS.c.assignment_id == assignment_id(book, assignment)
+    )
     return {row.student_id: row for row in book.db.execute(query)}
 
 

@@ -61,7 +61,9 @@ class _Reader:
         tests = [mark for mark in marks if mark.possible is not None and not mark.written]
         submission = self._submissions.get(student)
         if not submission or self._is_ungraded(student, result, tests):
-            reason = f"This hand-in is not graded as it now stands. Run `boneyard grade {assignment}`."
+            reason = (
+                f"This hand-in is not graded as it now stands. Run `boneyard grade {assignment}`."
+            )
             return Standing(student, name, "needs attention", self._possible, attention=(reason,))
         timing = self._lateness.timing(student, submission, history)
         if timing.handed_in != submission.timestamp:

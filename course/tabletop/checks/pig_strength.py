@@ -13,9 +13,7 @@ from tabletop.players.pig_policy import TARGET, Policy, policy_from
 
 _FIRST_CALL = "pig_strategy(0, 0, 0)"
 _ANSWER = "True to roll, or False to hold"
-_ROWS = [
-    f"{inspect.getsource(pig_probe)}\nrow_of(pig_strategy, {mine})" for mine in range(TARGET)
-]
+_ROWS = [f"{inspect.getsource(pig_probe)}\nrow_of(pig_strategy, {mine})" for mine in range(TARGET)]
 
 
 def is_usable(subject: Subject) -> Finding:
@@ -68,7 +66,9 @@ def _broke(subject: Subject, seen: Observation) -> Failure:
         case [int(mine), int(theirs), int(total)]:
             call = f"bool(pig_strategy({mine}, {theirs}, {total}))"
             (again,) = subject.observe([call])
-            return Failure(call, _ANSWER, "" if again.error else "an error at times", observed=again)
+            return Failure(
+                call, _ANSWER, "" if again.error else "an error at times", observed=again
+            )
     was = "" if seen.error else "no clear answer"
     return Failure("win_chance(pig_strategy)", "a quick answer each time", was, observed=seen)
 

@@ -83,7 +83,9 @@ def _next_step(failure: Failure, section: str) -> str:
 def _add_failure(told: _Telling, failure: Failure) -> None:
     told.scenario = failure.scenario
     if failure.where:
-        told.where = f"The first difference is {failure.where.replace('printed', 'what is printed', 1)}:"
+        told.where = (
+            f"The first difference is {failure.where.replace('printed', 'what is printed', 1)}:"
+        )
     if failure.should:
         told.rows.append(("should be", failure.should, pictures.of_value(failure.should)))
     if failure.was:

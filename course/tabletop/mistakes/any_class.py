@@ -91,7 +91,9 @@ def _self_dot_missing(case: Case) -> bool:
     found = re.search(r"'(\w+)'", case.seen.message)
     if not (found and case.seen.error in ("NameError", "UnboundLocalError")):
         return False
-    return case.holds(f"x = {_sample(case)}", f"bool({{'{found[1]}', '_{found[1]}'}} & set(dir(x)))")
+    return case.holds(
+        f"x = {_sample(case)}", f"bool({{'{found[1]}', '_{found[1]}'}} & set(dir(x)))"
+    )
 
 
 def _is_kind(case: Case, names: list[str], kind: str) -> bool:

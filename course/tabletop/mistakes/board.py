@@ -154,7 +154,10 @@ MISTAKES = [
             _after(case, ((1, 2), True), look="b.left, b.right") == [1, 2]
             and any(
                 _second(case, pair, side, "str(b), b.left, b.right") == [text, 1, 2]
-                for pair, side, text in [((2, 3), True, "[1|2][2|3]"), ((0, 1), False, "[0|1][1|2]")]
+                for pair, side, text in [
+                    ((2, 3), True, "[1|2][2|3]"),
+                    ((0, 1), False, "[0|1][1|2]"),
+                ]
             )
         ),
     ),

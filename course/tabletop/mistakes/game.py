@@ -39,7 +39,9 @@ MISTAKES = [
         "game-deal",
         "The seed does not decide the deal",
         "Shuffle with `random.Random(seed)`. A seed of 0 is a seed like any other.",
-        lambda case: case.holds("any(str(game.deal(2, n)) != str(game.deal(2, n)) for n in (0, 5))"),
+        lambda case: case.holds(
+            "any(str(game.deal(2, n)) != str(game.deal(2, n)) for n in (0, 5))"
+        ),
     ),
     Mistake(
         "deal-not-shuffled",
@@ -54,7 +56,8 @@ MISTAKES = [
         "A tile is dealt to two players",
         "Shuffle once, and give each player a slice of their own.",
         lambda case: case.holds(
-            "hands = game.deal(4, 1)", "any(sum(d in h for h in hands) > 1 for d in game.full_set())"
+            "hands = game.deal(4, 1)",
+            "any(sum(d in h for h in hands) > 1 for d in game.full_set())",
         ),
     ),
     Mistake(

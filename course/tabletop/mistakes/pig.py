@@ -44,7 +44,9 @@ MISTAKES = [
     replace(
         _LOOP["turn-total-not-reset"],
         checks="pig-bust pig-hold",
-        sign=lambda case: [1, 6] in [_after(case, m, "g.player, g.turn_total") for m in ("61", "6h")],
+        sign=lambda case: (
+            [1, 6] in [_after(case, m, "g.player, g.turn_total") for m in ("61", "6h")]
+        ),
     ),
     replace(
         _LOOP["banked-twice"],
@@ -78,7 +80,9 @@ MISTAKES = [
         "pig-finished",
         "Player 0's win is taken for no win",
         "`if self.winner:` is false when the winner is player 0. Ask `is not None`.",
-        lambda case: [_after(case, m, "g.turn_total", "target=10") for m in ("65h4", "h65h4")] == [4, 0],
+        lambda case: (
+            [_after(case, m, "g.turn_total", "target=10") for m in ("65h4", "h65h4")] == [4, 0]
+        ),
     ),
     replace(
         _LOOP["play-goes-on"],

@@ -98,9 +98,7 @@ MISTAKES = [
         "play_pig-replies",
         "Capitals or spaces change a reply",
         "Tidy the reply with `strip()` and `lower()` before you compare it.",
-        lambda case: (
-            _rolls_on(case, "y") and not (_rolls_on(case, "Y") and _rolls_on(case, " y "))
-        ),
+        lambda case: _rolls_on(case, "y") and not (_rolls_on(case, "Y") and _rolls_on(case, " y ")),
     ),
     Mistake(
         "reply-too-loose",

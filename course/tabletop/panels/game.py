@@ -136,7 +136,9 @@ class GameTable(Table):
         if type(player) is not int or not 0 <= player < len(hands):
             raise Trouble(f"`g.player` is {player!r}, which is not the index of a hand.")
         legal = [((left, right), onright) for (left, right), onright in moves]
-        return Position([*map(tiles_in, hands)], tiles_in(board), player, over, winner, score, legal)
+        return Position(
+            [*map(tiles_in, hands)], tiles_in(board), player, over, winner, score, legal
+        )
 
     def _lines(self) -> list[str]:
         return [
@@ -150,7 +152,9 @@ class GameTable(Table):
             return f"Game over: a draw. `winner` is `{now.winner!r}`."
         if self.players == 2:
             return f"Game over: player {now.winner + 1} wins and scores {now.score}."
-        return f"Game over: players {now.winner + 1} and {now.winner + 3} win and score {now.score}."
+        return (
+            f"Game over: players {now.winner + 1} and {now.winner + 3} win and score {now.score}."
+        )
 
 
 def _call(move: Move | None) -> str:

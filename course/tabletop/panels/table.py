@@ -128,7 +128,9 @@ def _reading(expression: str, seen: Observation) -> Reading:
     if seen.error:
         return Reading(expression, None, error_text(seen), explained(seen))
     listed = isinstance(seen.value, list) and expression.startswith("[")
-    return Reading(expression, seen.value, shown([seen.value])[1:-1] if listed else shown(seen.value))
+    return Reading(
+        expression, seen.value, shown([seen.value])[1:-1] if listed else shown(seen.value)
+    )
 
 
 def _copied(value: Any) -> Any:

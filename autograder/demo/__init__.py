@@ -1,0 +1,1 @@
+"""Synthetic students, for the demonstration, the tests and the benchmarks."""

@@ -1,0 +1,1 @@
+"""Explain: a feedback page for each student, and a report on the class."""

@@ -1,0 +1,92 @@
+"""Writes each student's one feedback page, where nbgrader's exchange can release it."""
+
+import secrets
+import shutil
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from autograder.course.assignment import Assignment
+from autograder.course.folder import Course
+from autograder.explain.pages import page
+from autograder.files import write_whole
+from autograder.results import Mark, Result, Standing
+from tabletop.checks.model import Verdict
+
+_OURS = b'<meta name="generator" content="Boneyard">'
+
+
+@dataclass
+class Part:
+    """One exercise on the page. `checks` have a verdict unless nbgrader did the grading."""
+
+    exercise: str
+    notebook: str
+    checks: list[tuple[Mark, Verdict | None]] = field(default_factory=list)
+    written: list[Mark] = field(default_factory=list)
+    answers: list[Mark] = field(default_factory=list)
+
+    @property
+    def failures(self) -> list[Verdict]:
+        """Root causes first, and not those that an instructor has overruled."""
+        failed = [
+            verdict
+            for mark, verdict in self.checks
+            if verdict and verdict.status in ("failed", "blocked") and mark.earned != mark.possible
+        ]
+        return sorted(failed, key=lambda verdict: verdict.status == "blocked")
+
+
+def write_all_feedback(
+    course: Course, assignment: Assignment, everyone: Iterable[Standing]
+) -> None:
+    for standing in everyone:
+        if standing.status != "missing":
+            write_feedback(course, assignment, standing)
+
+
+def write_feedback(course: Course, assignment: Assignment, standing: Standing) -> Path:
+    result = standing.result or Result(standing.student)
+    parts: dict[tuple[str, str], Part] = {}
+    for mark in standing.marks:
+        part = parts.setdefault((mark.notebook, mark.exercise), Part(mark.exercise, mark.notebook))
+        if mark.possible is None:
+            part.answers.append(mark)
+        elif mark.written:
+            part.written.append(mark)
+        else:
+            part.checks.append((mark, result.verdicts.get(mark.notebook, {}).get(mark.cell)))
+    content = page(
+        "feedback.html",
+        assignment=assignment.name,
+        standing=standing,
+        result=result,
+        parts=list(parts.values()),
+    )
+    submitted = course.submitted(standing.student, assignment.name)
+    folder = course.feedback(standing.student, assignment.name)
+    path = folder / f"{_page_name(submitted, assignment)}.html"
+    for old in folder.glob("*.html"):
+        if old != path and _OURS in old.read_bytes():
+            old.unlink()
+    write_whole(path, content)
+    _prepare_for_exchange(submitted, folder)
+    return path
+
+
+def _page_name(submitted: Path, assignment: Assignment) -> str:
+    """The exchange hands back only a page that is named after a submitted notebook."""
+    handed_in = sorted(path.stem for path in submitted.glob("*.ipynb"))
+    lessons = [lesson.name for lesson in assignment.lessons]
+    through_exchange = (submitted / "timestamp.txt").exists()
+    choices = [name for name in lessons if name in handed_in] + handed_in * through_exchange
+    return (choices or lessons)[0]
+
+
+def _prepare_for_exchange(submitted: Path, folder: Path) -> None:
+    """`nbgrader release_feedback` stops at the first student who lacks either file."""
+    for name, filler in (("timestamp.txt", ""), ("submission_secret.txt", secrets.token_hex(32))):
+        if (submitted / name).is_file() and not (submitted / name).is_symlink():
+            shutil.copyfile(submitted / name, folder / name)
+        elif not (folder / name).exists():
+            (folder / name).write_text(filler, encoding="utf-8")

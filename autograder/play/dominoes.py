@@ -1,0 +1,72 @@
+"""Block dominoes in the terminal."""
+
+import re
+
+from solutions.domino import domino
+from solutions.game import game
+from solutions.hand import hand
+from tabletop.players import Game, IllegalMove, choose, deal
+from tabletop.players.block import Move
+
+_MOVE = re.compile(r"[\[(]?([0-6])[\s|,-]*([0-6])[\])]?\s*(l|left|r|right)?")
+_HELP = "Type a tile and an end, such as `3 5 left` or `35 r`, or q to leave."
+
+
+def play(level: str | None, seed: int | None, players: int) -> None:
+    """With no `level`, every seat is a person's."""
+    # The opponents read the kit's plain copy of the game, which is kept in step.
+    seen = deal(players, seed)
+    referee = game([hand([domino(tile) for tile in tiles]) for tiles in seen.hands], trace=False)
+    print(f"Block dominoes.{' You are player 1.' * bool(level)} {_HELP}")
+    while not referee.over:
+        name = f"Player {referee.player + 1}"
+        if not referee.legal_moves():
+            move = None
+        elif level and referee.player != 0:
+            move = choose(level, seen)
+        else:
+            print(
+                f"\nboard: {referee.board}\nhand {referee.player + 1}: {referee.hands[referee.player]}"
+            )
+            print(f"tiles held: {', '.join(str(len(held)) for held in referee.hands)}")
+            move = _typed_move(f"{name}, your move? ", seen)
+        seen = seen.play(move)
+        if move is None:
+            referee.pass_turn()
+            print(f"{name} passed")
+        else:
+            referee.play(domino(move[0]), move[1])
+            laid = domino(seen.board[-1 if move[1] else 0])
+            print(f"{name} played {laid} on {'right' if move[1] else 'left'}")
+    print(f"\nboard: {referee.board}")
+    for number, held in enumerate(referee.hands, start=1):
+        print(f"hand {number}: {held}")
+    print(_outcome(referee))
+
+
+def _typed_move(prompt: str, seen: Game) -> Move:
+    while (typed := input(prompt).strip().lower()) not in ("q", "quit"):
+        if not (found := _MOVE.fullmatch(typed)):
+            print(f"  {_HELP}")
+            continue
+        tile = int(found[1]), int(found[2])
+        ends = [onright for each, onright in seen.moves() if each in (tile, tile[::-1])]
+        if not found[3] and len(ends) > 1:
+            print("  That tile fits both ends. Add left or right.")
+            continue
+        move = tile, found[3].startswith("r") if found[3] else ends != [False]
+        try:
+            seen.play(move)
+        except IllegalMove as error:
+            print(f"  Not that one: {error}.")
+        else:
+            return move
+    raise EOFError
+
+
+def _outcome(referee: game) -> str:
+    if referee.winner is None:
+        return "The game is a draw"
+    if len(referee.hands) == 2:
+        return f"Player {referee.winner + 1} wins and scores {referee.score}"
+    return f"Players {referee.winner + 1} and {referee.winner + 3} win and score {referee.score}"

@@ -1,0 +1,1 @@
+"""Rosters and LMS sheets, read as people really save them."""

@@ -1,0 +1,69 @@
+"""Moodle's offline grading worksheet. Its words are translated, so its shape is relied on too."""
+
+import re
+from pathlib import Path
+
+from autograder.errors import BoneyardError
+from autograder.sheets.marks_sheet import MarksSheet, maximum_in, named_column
+from autograder.sheets.table import Sheet, number_in, plain
+
+_PARTICIPANT = re.compile(r"\s*[^\W\d][^\d@]*?(\d+)\s*")
+_GRADE = ("grade", "bewertung", "note", "calificacion", "nota", "valutazione", "cijfer")
+_MAXIMUM = ("maximumgrade", "bestwertung", "notemaximale", "calificacionmaxima", "notamaxima")
+_HANDED_IN = ("lastmodifiedsubmission", "zuletztgeandertabgabe")
+
+
+def read_moodle(path: Path, heading: str, out_of: float | None) -> MarksSheet:
+    sheet = Sheet.read(path, _is_header, "rows such as `Participant 123` below it")
+    body = list(sheet.body())
+    most = sheet.column(*_MAXIMUM)
+    if most is None:
+        most = _constant_column([row for _, row in body])
+    column = named_column(sheet, heading) if heading else sheet.column(*_GRADE)
+    if column is None and not most:
+        raise BoneyardError(
+            f"It is not clear which column of {sheet.name} takes the mark. Name it with --column."
+        )
+    maxima = sorted({row[most] for _, row in body if row[most].strip()}) if most else []
+    if len({number_in(cell) for cell in maxima}) > 1 and not out_of:
+        raise BoneyardError(f"{sheet.name} has several maximum marks. State one with --out-of.")
+    column = (most or 0) - 1 if column is None else column
+    marks = MarksSheet(sheet, column, *maximum_in(maxima[0] if maxima else "", sheet, out_of))
+    marks.is_capped = True
+    ids = _identifier_column(sheet.header, body[0][1])
+    emails = sheet.column("emailaddress", "emailadresse")
+    for number, row in body:
+        if found := _PARTICIPANT.fullmatch(row[ids or 0]):
+            marks.add(number, found[1], row)
+            marks.aliases[found[1]] = [] if emails is None else [row[emails].strip()]
+    return marks
+
+
+def times_handed_in(marks: MarksSheet) -> dict[str, str]:
+    """The text of each participant's time, where the sheet has one."""
+    if (column := marks.sheet.column(*_HANDED_IN)) is None:
+        return {}
+    return {key: row[column] for key, row in marks.rows.items() if row[column].strip(" -")}
+
+
+def _is_header(row: list[str], below: list[list[str]]) -> bool:
+    first = next((each for each in below if any(map(str.strip, each))), [])
+    return sum(map(bool, map(str.strip, row))) > 2 and _identifier_column(row, first) is not None
+
+
+def _identifier_column(header: list[str], first: list[str]) -> int | None:
+    headings = [plain(cell) for cell in header]
+    named = [n for n, heading in enumerate(headings) if heading in ("identifier", "id")]
+    column = named[0] if named else next((n for n, each in enumerate(headings) if each), 0)
+    is_participant = column < len(first) and _PARTICIPANT.fullmatch(first[column])
+    return column if is_participant and not _PARTICIPANT.fullmatch(header[column]) else None
+
+
+def _constant_column(rows: list[list[str]]) -> int | None:
+    """The maximum is the last column with one number, in two decimals, all the way down."""
+    found = [
+        n
+        for n, cells in enumerate(zip(*rows, strict=False))
+        if len(set(cells)) == 1 and re.fullmatch(r"\d+[.,]\d\d", cells[0].strip())
+    ]
+    return found[-1] if found and found[-1] - found[0] < 2 else None
