@@ -17,7 +17,7 @@ EXERCISE = Exercise(
             Procedure(
                 "tabletop.checks.domino_strength:plays_legally",
                 {"deals": 500, "seed": 0},
-                {"seed": _UNSEEN},
+                {"deals": 1000, "seed": _UNSEEN},
             ),
             section="A legal move",
         ),

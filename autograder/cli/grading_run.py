@@ -29,7 +29,7 @@ def run_grading(
     accept: Sequence[str] = (),
     jobs: int = 0,
 ) -> list[Standing]:
-    course, assignment, book = it
+    course, assignment, _ = it
     if warning := unprotected(RunLimits(config=course.config)):
         errors.print(warning, style="yellow")
     if is_edited(course, assignment):

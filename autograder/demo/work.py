@@ -5,6 +5,8 @@ import re
 from pathlib import Path
 from typing import Any, Self
 
+from nbformat.v4 import new_code_cell
+
 from autograder.course.folder import Course
 from tabletop.notebooks import cells_of, id_of, nbgrader_of, text_of
 
@@ -34,7 +36,7 @@ class Work:
 
     def cells(self, name: str) -> list[dict[str, Any]]:
         """All the cells of the notebook that has the cell `name`."""
-        found = (each["cells"] for each in self.notebooks.values())
+        found: list[list[dict[str, Any]]] = [each["cells"] for each in self.notebooks.values()]
         return next(cells for cells in found if name in map(id_of, cells))
 
     def cell(self, name: str) -> dict[str, Any]:
@@ -54,9 +56,8 @@ class Work:
     def insert(self, name: str, code: str, offset: int = 1) -> Self:
         """A new code cell after the cell `name`, or before it with an `offset` of 0."""
         cells = self.cells(name)
-        new = {"cell_type": "code", "execution_count": None, "metadata": {}, "outputs": []}
         at = cells.index(self.cell(name)) + offset
-        cells.insert(at, new | {"id": f"added-{len(cells)}", "source": code})
+        cells.insert(at, new_code_cell(code, id=f"added-{len(cells)}"))
         return self
 
     def files(self) -> dict[str, bytes]:

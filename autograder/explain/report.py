@@ -64,7 +64,7 @@ def _spread(counted: Sequence[Standing]) -> Spread | None:
 def _pass_rates(counted: Sequence[Standing]) -> list[tuple[str, str, float]]:
     """Each test cell's id, title and share of students with all its marks."""
     passes: dict[tuple[str, str], list[bool]] = defaultdict(list)
-    titles = {}
+    titles: dict[tuple[str, str], str] = {}
     for each in counted:
         for mark in each.marks:
             if mark.possible is not None and not mark.written:

@@ -96,7 +96,7 @@ def _sheet(
     rows: Mapping[str, str],
 ) -> tuple[bytes, Filled]:
     if asked.to == "csv":
-        left = [(each.student, each.status) for each in everyone if each.total is None]
+        left = [(each.student, str(each.status)) for each in everyone if each.total is None]
         return marks_csv(assignment, everyone), Filled(len(everyone) - len(left), left)
     absent = []
     if marks is None:
@@ -131,7 +131,8 @@ def _take_times(
             except BoneyardError as error:
                 raise BoneyardError(
                     f"In {marks.sheet.name}, participant {lms_id}'s time is needed for the late "
-                    f"penalty. {error} Or give it with `boneyard received {assignment} {student} TIME`."
+                    f"penalty. {error} Or give it with "
+                    f"`boneyard received {assignment} {student} TIME`."
                 ) from None
             set_received(course, assignment, student, when)
 

@@ -1,5 +1,6 @@
 """Spreads students over the cores. Each worker has a sandbox of its own."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -56,6 +57,8 @@ def grade_all(
 
 
 def _start(root: Path, assignment: Assignment) -> None:
+    # The expected observations are many and long-lived, so full collections find nothing.
+    gc.set_threshold(50_000)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_leave_with_parent, daemon=True).start()
     _worker["grader"] = grader = Grader(Course(root), assignment)

@@ -99,6 +99,6 @@ def _title(
     """The `<assignment>_` before each user. Both may hold underscores, so evidence comes first."""
     for head, (user, _) in people.items():
         return head.removesuffix(user)
-    shared = commonprefix(sorted(heads))
+    shared = commonprefix(sorted(heads))  # noqa: RUF071 (these are not paths)
     cuts = [n + 1 for n, letter in enumerate(shared) if letter == "_"] or [0]
     return shared[: max(cuts, key=lambda n: (sum(head[n:] in known_ids for head in heads), n))]

@@ -47,7 +47,7 @@ class People:
         return {*self.roster, *self._ids, *(lms_id for _, lms_id in self._settled)}
 
     def identify(self, attempts: Sequence[Attempt]) -> list[str]:
-        """Each attempt's student. A name decides only if one person has it, here and on the roster."""
+        """Each attempt's student. A name decides only if it is unique, here and on the roster."""
         names = {(attempt.lms, attempt.lms_id): plain(attempt.name) for attempt in attempts}
         for key in names.keys() - self._settled.keys():
             if student := self._by_id(*key):

@@ -26,7 +26,8 @@ class Reference:
 
     def __init__(self, exercise: Exercise, earlier: Sequence[Exercise]) -> None:
         self._exercise = exercise
-        self._seen: dict[str, Observation] = {}
+        # Each list of scenarios is kept beside its observations, so that its id stays its own.
+        self._batches: dict[int, tuple[Sequence[str], list[Observation]]] = {}
         with Guard(cpu_seconds=_CPU_SECONDS) as guard:
             loaded = load([reference_source(each) for each in (*earlier, exercise)], guard)
         if loaded.problems:
@@ -38,17 +39,15 @@ class Reference:
         self._names = loaded.names
 
     def __call__(self, scenarios: Sequence[str]) -> list[Observation]:
-        try:
-            return [self._seen[scenario] for scenario in scenarios]
-        except KeyError:
-            self._learn(scenarios)
-        return [self._seen[scenario] for scenario in scenarios]
+        if id(scenarios) not in self._batches:
+            self._batches[id(scenarios)] = scenarios, self._observe(scenarios)
+        return self._batches[id(scenarios)][1]
 
     def recording(self) -> Recording:
         """The visible checks, for the students' kit."""
         return Recording.make(self._exercise.uses, self._exercise.checks, self)
 
-    def _learn(self, scenarios: Sequence[str]) -> None:
+    def _observe(self, scenarios: Sequence[str]) -> list[Observation]:
         with Guard(cpu_seconds=_CPU_SECONDS, wall_seconds=600) as guard:
             observed = observe(scenarios, self._names, guard)
         for scenario, seen in zip(scenarios, observed, strict=True):
@@ -57,7 +56,7 @@ class Reference:
                     f"The reference for {self._exercise.name} cannot run this scenario "
                     f"({seen.error}: {seen.message}). Put one of them right:\n{scenario}"
                 )
-            self._seen[scenario] = seen
+        return observed
 
 
 class Library:

@@ -25,9 +25,8 @@ def play(level: str | None, seed: int | None, players: int) -> None:
         elif level and referee.player != 0:
             move = choose(level, seen)
         else:
-            print(
-                f"\nboard: {referee.board}\nhand {referee.player + 1}: {referee.hands[referee.player]}"
-            )
+            print(f"\nboard: {referee.board}")
+            print(f"hand {referee.player + 1}: {referee.hands[referee.player]}")
             print(f"tiles held: {', '.join(str(len(held)) for held in referee.hands)}")
             move = _typed_move(f"{name}, your move? ", seen)
         seen = seen.play(move)

@@ -59,6 +59,6 @@ def _content(piece: Piece) -> dict[str, Any]:
 
 def _new_cell(piece: Piece) -> dict[str, Any]:
     if piece.kind == "code":
-        blank = {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None}
-        return blank | _content(piece)
+        never_run: dict[str, Any] = {"outputs": [], "execution_count": None}
+        return {"cell_type": "code", "metadata": {}} | never_run | _content(piece)
     return {"cell_type": "markdown", "metadata": {}} | _content(piece)

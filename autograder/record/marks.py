@@ -33,8 +33,8 @@ def record(
     grades = cell_rows(book, GRADES, assignment.name, students)
     scores = []
     for result in results:
-        for lesson, cell, score in _scores(result):
-            row = grades[result.student, lesson, cell]
+        for notebook, cell, score in _scores(result):
+            row = grades[result.student, notebook, cell]
             if row.auto_score != score:
                 scores.append((row, score))
     for waits in (True, False):

@@ -6,7 +6,6 @@ import random
 import warnings
 from collections.abc import Callable, Sequence
 from functools import partial
-from types import CodeType
 from typing import IO, Any, NoReturn, TypeVar
 
 import msgspec
@@ -30,10 +29,10 @@ from autograder.sandboxed.plain_tests import run_notebook
 from tabletop.engine.guard import Guard, Stopped
 from tabletop.engine.loading import Statement, load
 from tabletop.engine.observation import OUT_OF_MEMORY
-from tabletop.engine.scenarios import compiled, observe_compiled
+from tabletop.engine.scenarios import Compiled, compiled, observe_compiled
 
 T = TypeVar("T")
-Batches = Sequence[Sequence[CodeType]]
+Batches = Sequence[Sequence[Compiled]]
 
 # Made ahead, since there may be no memory left to make it in.
 _NO_MEMORY = framed(RanAway(OUT_OF_MEMORY))

@@ -1,6 +1,7 @@
 """Messages between the grader and a student's process: JSON, each with its length in front."""
 
 import json
+from io import BufferedIOBase
 from typing import IO
 
 import msgspec
@@ -82,12 +83,12 @@ def framed(message: object) -> bytes:
     return len(body).to_bytes(4) + body
 
 
-def send(stream: IO[bytes], message: object) -> None:
+def send(stream: IO[bytes] | BufferedIOBase, message: object) -> None:
     stream.write(framed(message))
     stream.flush()
 
 
-def receive(stream: IO[bytes]) -> bytes:
+def receive(stream: IO[bytes] | BufferedIOBase) -> bytes:
     """The next message's JSON. `EOFError` if the other side has gone, or sends too much."""
     head = stream.read(4)
     size = int.from_bytes(head)

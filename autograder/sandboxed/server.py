@@ -11,7 +11,6 @@ import signal
 import socket
 import sys
 from contextlib import suppress
-from types import CodeType
 from typing import NoReturn
 
 import msgspec
@@ -19,7 +18,7 @@ import msgspec
 from autograder.sandboxed.child import Batches, serve
 from autograder.sandboxed.confinement import shared_rules
 from autograder.sandboxed.messages import Settings, receive, send
-from tabletop.engine.scenarios import compiled
+from tabletop.engine.scenarios import Compiled, compiled
 
 COMPILE, FORK, END = "compile", "fork", "end"
 
@@ -30,7 +29,8 @@ def fork_on_request() -> None:
     stream = control.makefile("rwb")
     settings = msgspec.json.decode(receive(stream), type=Settings)
     rules = shared_rules(settings)
-    batches: list[list[CodeType]] = []
+    gc.set_threshold(50_000)
+    batches: list[list[Compiled]] = []
     children: set[int] = set()
     try:
         while True:

@@ -33,9 +33,9 @@ def _is_header(row: list[str], below: list[list[str]]) -> bool:
 
 def _column(sheet: Sheet, assignment: str, heading: str) -> int:
     titles = {
-        n: plain(found[1])
+        n: plain(title[1])
         for n, cell in enumerate(sheet.header)
-        if (found := _ASSIGNMENT.fullmatch(cell))
+        if (title := _ASSIGNMENT.fullmatch(cell))
     }
     wanted = plain(heading or assignment)
     exact = [n for n, title in titles.items() if title == wanted]

@@ -98,6 +98,7 @@ def defines(python: str, name: str) -> bool:
     return bool(_definitions(python, name))
 
 
+@lru_cache(maxsize=256)
 def is_outline(python: str, name: str) -> bool:
     """Does this code define `name` with no function written yet?"""
     functions = [

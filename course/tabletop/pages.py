@@ -24,8 +24,8 @@ def environment(*folders: Path) -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    pictures = {"tiles": tiles_svg, "line": line_svg, "dice": dice_svg, "backs": backs_svg}
-    pages.globals.update({name: _as_markup(draw) for name, draw in pictures.items()})
+    for draw in (backs_svg, dice_svg, line_svg, tiles_svg):
+        pages.globals[draw.__name__.removesuffix("_svg")] = _as_markup(draw)
     pages.filters["code"] = _with_code
     return pages
 

@@ -11,13 +11,14 @@ from tabletop.players.matches import starts
 
 # A batch has 20 s of CPU time, which leaves a player 0.05 s a move on average.
 _MOVES_A_BATCH = 400
+_LESSON_DEALS = 500
 _LEGAL = "a legal move, (tile, onright)"
 _A_CHOICE = "domino_player([(1, 2), (2, 5), (3, 4)], [(2, 3)], [(1, None, ((2, 3), True))])"
 
 
 def plays_legally(subject: Subject, deals: int, seed: int) -> Finding:
-    for each in sorted({0, seed}):
-        if isinstance(played := match_or_failure(subject, "random", deals, each), Failure):
+    for match in dict.fromkeys([(_LESSON_DEALS, 0), (deals, seed)]):
+        if isinstance(played := match_or_failure(subject, "random", *match), Failure):
             return Finding(played)
     return Finding()
 
@@ -25,7 +26,7 @@ def plays_legally(subject: Subject, deals: int, seed: int) -> Finding:
 def beats(subject: Subject, opponent: str, percent: float, unseen: int | None = None) -> Finding:
     """Wins `percent` on the lesson's deals, and more than half on those of the seed `unseen`."""
     call = f"match(domino_player, {opponent}_player)"
-    played = match_or_failure(subject, opponent, 500, 0)
+    played = match_or_failure(subject, opponent, _LESSON_DEALS, 0)
     if isinstance(played, Failure):
         return Finding(played)
     rate = played.rate

@@ -62,6 +62,8 @@ class Capture(io.TextIOBase):
 
     def take(self) -> str:
         """What was printed since the last take."""
+        if not self._size:
+            return ""
         text = "".join(self._parts)
         self._parts, self._size = [], 0
         return text

@@ -13,6 +13,7 @@ from tabletop.engine.guard import Stopped
 
 STOPPED = "Stopped"
 OUT_OF_MEMORY = "it used up its memory, so something may grow for ever"
+_SEQUENCES = (list, tuple, deque)
 _MOST_ITEMS = 20_000
 _MOST_CHARACTERS = 200_000
 
@@ -20,8 +21,8 @@ _MOST_CHARACTERS = 200_000
 class Observation(NamedTuple):
     """The value of a scenario's last line, or the error that came first.
 
-    `error` names a built-in exception, or is `STOPPED`. `step` is the scenario's line at
-    which it came; `line`, `line_number` and `function` place it in the student's code.
+    `error` names a built-in exception, or is `STOPPED`. `step` is the scenario's statement
+    at which it came; `line`, `line_number` and `function` place it in the student's code.
     """
 
     value: Any = None
@@ -51,6 +52,8 @@ def plain(value: object) -> Any:
 
     No method of the student's takes part in a later comparison.
     """
+    if value is None or type(value) is bool:
+        return value
     return _plain(value, [_MOST_ITEMS], 0)
 
 
@@ -62,7 +65,7 @@ def _plain(value: Any, room: list[int], depth: int) -> Any:
         return str.__getitem__(value, slice(_MOST_CHARACTERS))
     if kind is int:
         return value if -(2**63) < value < 2**63 else {"object": "huge number"}
-    if issubclass(kind, list | tuple | deque) and depth < 8:
+    if issubclass(kind, _SEQUENCES) and depth < 8:
         room[0] -= len(value)
         if room[0] >= 0:
             return [_plain(item, room, depth + 1) for item in value]

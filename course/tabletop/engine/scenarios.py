@@ -3,7 +3,7 @@
 import ast
 import builtins
 import random
-import traceback
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache, partial
 from types import CodeType
@@ -13,22 +13,29 @@ from tabletop.engine.guard import Guard
 from tabletop.engine.observation import STOPPED, Observation, observed_error, plain
 from tabletop.engine.rehearsal import rehearse
 
-_FILE = "<scenario>"
-_RESULT = "_observed"
+# A scenario's statements. Scenarios share most of theirs, so each is compiled only once.
+Compiled = tuple[CodeType, ...]
+
+_STATEMENT_START = re.compile(r"\n(?=[^\s\])}#])")
 # Past this much printing in one batch, only the start of each scenario's is kept.
 _PRINTED_PER_BATCH = 2_000_000
 _BUILTINS = dict(vars(builtins))
 
 
-@lru_cache(maxsize=40_000)
-def compiled(scenario: str) -> CodeType:
-    """A scenario's code. Calling this ahead of a fork spares every child the work."""
-    tree = ast.parse(scenario)
-    last = tree.body[-1]
-    if isinstance(last, ast.Expr):
-        target = ast.copy_location(ast.Name(_RESULT, ast.Store()), last)
-        tree.body[-1] = ast.copy_location(ast.Assign([target], last.value), last)
-    return compile(tree, _FILE, "exec", dont_inherit=True)
+def compiled(scenario: str) -> Compiled:
+    """Calling this ahead of a fork spares every child the work."""
+    try:
+        return tuple(map(_statement, _STATEMENT_START.split(scenario)))
+    except SyntaxError:
+        return tuple(_statement(ast.unparse(node)) for node in ast.parse(scenario).body)
+
+
+@lru_cache(maxsize=10_000)
+def _statement(text: str) -> CodeType:
+    try:
+        return compile(text, "<scenario>", "eval", dont_inherit=True)
+    except SyntaxError:
+        return compile(text, "<scenario>", "exec", dont_inherit=True)
 
 
 def observe(scenarios: Sequence[str], names: Mapping[str, Any], guard: Guard) -> list[Observation]:
@@ -37,7 +44,7 @@ def observe(scenarios: Sequence[str], names: Mapping[str, Any], guard: Guard) ->
 
 
 def observe_compiled(
-    scenarios: Iterable[CodeType],
+    scenarios: Iterable[Compiled],
     names: Mapping[str, Any],
     guard: Guard,
     before_each: Callable[[], None] = lambda: None,
@@ -48,9 +55,9 @@ def observe_compiled(
     chance = random.getstate()
     random.seed(0)
     try:
-        for code in scenarios:
+        for statements in scenarios:
             before_each()
-            seen = _observe_one(code, dict(scope), guard)
+            seen = _observe_one(statements, scope.copy(), guard)
             printed += len(seen.printed)
             if printed > _PRINTED_PER_BATCH:
                 seen = seen._replace(printed=seen.printed[:200])
@@ -62,21 +69,18 @@ def observe_compiled(
     return observations
 
 
-def _observe_one(code: CodeType, scope: dict[str, Any], guard: Guard) -> Observation:
+def _observe_one(statements: Compiled, scope: dict[str, Any], guard: Guard) -> Observation:
+    done: list[Any] = []
     try:
-        value = guard.run(partial(_evaluate, code, scope))
+        value = guard.run(partial(_evaluate, statements, scope, done))
     except KeyboardInterrupt:
         raise
     except BaseException as error:
-        return observed_error(error, guard.output.take(), _step(error))
+        return observed_error(error, guard.output.take(), len(done) + 1)
     return Observation(value, guard.output.take())
 
 
-def _evaluate(code: CodeType, scope: dict[str, Any]) -> Any:
-    exec(code, scope)
-    return plain(scope.get(_RESULT))
-
-
-def _step(error: BaseException) -> int:
-    frames = traceback.walk_tb(error.__traceback__)
-    return next((number for frame, number in frames if frame.f_code.co_filename == _FILE), 0)
+def _evaluate(statements: Compiled, scope: dict[str, Any], done: list[Any]) -> Any:
+    for code in statements:
+        done.append(eval(code, scope))
+    return plain(done[-1])

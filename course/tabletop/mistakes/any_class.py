@@ -247,7 +247,7 @@ MISTAKES = [
     ),
     Mistake(
         "return-missing",
-        "*-repr *-ends domino-equality *-contains hand-* board-extend game-set game-deal game-moves",
+        "*-repr *-ends *-equality *-contains hand-* board-extend game-set game-deal game-moves",
         "A method returns nothing",
         "A method that ends without `return` gives `None`, whatever it worked out on the way.",
         lambda case: _never_returns(case, prints=False),

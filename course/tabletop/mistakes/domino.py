@@ -51,7 +51,7 @@ MISTAKES = [
         "ends-writable",
         "domino-readonly",
         "The ends can be changed",
-        "Store each end under a private name, and give it out through a `@property` with no setter.",
+        "Store each end under a private name, and give it out through a `@property`.",
         lambda case: case.holds(
             "d = domino((1, 3))", case.failure.scenario, "5 in (d.left, d.right)"
         ),

@@ -88,7 +88,7 @@ MISTAKES = [
         "search-ends-early",
         "hand-contains hand-has_a hand-play",
         "The search gives its answer after one tile",
-        "One tile that does not match proves nothing. Say no only after the loop has seen them all.",
+        "One tile that does not match proves nothing. Say no only when the loop has ended.",
         lambda case: _only_one(
             _with_hand(
                 case,

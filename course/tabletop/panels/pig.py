@@ -58,7 +58,8 @@ class PigTable(Table):
         best, numbers = optimal(self.target), self._position().numbers
         self.said = (
             f"The best player would {'roll' if best(*numbers) else 'hold'}. Rolling wins "
-            f"{best.if_rolling(*numbers):.1%} of games, and holding {best.if_holding(*numbers):.1%}."
+            f"{best.if_rolling(*numbers):.1%} of games, "
+            f"and holding {best.if_holding(*numbers):.1%}."
         )
 
     def look(self) -> dict[str, Any]:

@@ -132,7 +132,7 @@ def as_move(answer: object) -> Move:
     """A player's answer as a move. Lists serve as tuples, and 1 and 0 as True and False."""
     match answer:
         case [[left, right], onright] if (left, right) in _EITHER_WAY and onright in (0, 1, None):
-            return (int(left), int(right)), bool(onright)
+            return _EITHER_WAY[_EITHER_WAY.index((left, right))], bool(onright)
     raise IllegalMove("a move is a pair (tile, onright), such as ((2, 5), True)")
 
 

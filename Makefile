@@ -1,0 +1,37 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo lab test lint accuracy notebooks screenshots
+
+demo: .venv/installed
+	$(BIN)/boneyard demo
+
+lab: .venv/installed
+	$(BIN)/boneyard learn
+
+test: .venv/installed-test
+	$(BIN)/python -m pytest -n auto
+
+lint: .venv/installed-test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+accuracy: .venv/installed-test
+	$(BIN)/python -m tests.accuracy
+
+notebooks: .venv/installed
+	$(BIN)/python tools/record_checks.py
+	$(BIN)/python tools/refresh_notebooks.py
+
+screenshots: .venv/installed-test
+	$(BIN)/python -m tools.screenshots
+
+.venv/installed: pyproject.toml constraints.txt
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet -c constraints.txt -e .
+	touch $@
+
+.venv/installed-test: .venv/installed
+	$(BIN)/python -m pip install --quiet -c constraints.txt -e '.[test]'
+	touch $@

@@ -1,0 +1,31 @@
+import shutil
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from autograder.course.creation import create_course
+from autograder.course.folder import Course
+from autograder.judge.examiner import Examiner
+from autograder.run import Sandbox
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def pristine(tmp_path_factory):
+    """A course that no test may change."""
+    return create_course(tmp_path_factory.mktemp("pristine"))
+
+
+@pytest.fixture
+def course(pristine, tmp_path):
+    return Course.open(shutil.copytree(pristine.root, tmp_path / "cours d'été"))
+
+
+@pytest.fixture(scope="session")
+def examiner():
+    with Sandbox() as sandbox:
+        yield Examiner(sandbox)

@@ -1,0 +1,82 @@
+import ast
+import re
+
+import pytest
+
+from autograder.checks.registry import BUILT_IN, find_exercise
+from autograder.course.assignment import role_of
+from autograder.course.folder import bundled
+from tabletop.mistakes import MISTAKES
+from tabletop.notebooks import cells_of, id_of, text_of
+from tests.support.answers import EXERCISES, MODELS
+
+LESSONS = {
+    id_of(cell): cells
+    for cells in map(cells_of, bundled("source").glob("*/*.ipynb"))
+    for cell in cells
+    if role_of(cell) == "answer"
+}
+
+
+def prose(name):
+    return "\n".join(text_of(cell) for cell in LESSONS[name] if cell["cell_type"] == "markdown")
+
+
+class Bare(ast.NodeTransformer):
+    """Takes out docstrings and annotations, which lessons and the reference need not share."""
+
+    def visit_arg(self, node):
+        return ast.arg(node.arg)
+
+    def visit_AnnAssign(self, node):
+        return ast.copy_location(ast.Assign([node.target], node.value), node)
+
+    def visit_FunctionDef(self, node):
+        node.returns, node.body = None, node.body[bool(ast.get_docstring(node)) :]
+        return self.generic_visit(node)
+
+    visit_ClassDef = visit_FunctionDef
+
+
+def definitions(source):
+    body = Bare().visit(ast.parse(source)).body
+    return {node.name: ast.unparse(node) for node in body if hasattr(node, "name")}
+
+
+def test_there_is_a_lesson_for_each_exercise():
+    assert sorted(EXERCISES) == sorted(LESSONS) == sorted(BUILT_IN)
+
+
+@pytest.mark.parametrize("name", BUILT_IN)
+def test_the_model_answer_is_the_reference(name):
+    model = definitions(MODELS[name])
+    assert name in model and model.items() <= definitions(find_exercise(name).reference).items()
+
+
+@pytest.mark.parametrize("name", BUILT_IN)
+def test_each_check_has_a_test_cell_and_a_section(name):
+    checks = find_exercise(name).checks
+    tests = [id_of(cell) for cell in LESSONS[name] if role_of(cell) == "test"]
+    assert sorted(tests) == sorted(check.id for check in checks)
+    sections = {check.section for check in checks} | {
+        mistake.section for mistake in MISTAKES if any(mistake.concerns(c.id) for c in checks)
+    }
+    assert sections - {""} <= set(re.findall(r"(?m)^## (.*)", prose(name)))
+
+
+@pytest.mark.parametrize("name", BUILT_IN)
+def test_each_lesson_has_all_its_parts(name):
+    code = [text_of(cell) for cell in LESSONS[name] if cell["cell_type"] == "code"]
+    assert {f'panel("{name}")', f'summary("{name}")', "pack()"} <= set(code)
+    assert [id_of(c) for c in LESSONS[name] if role_of(c) == "written"] == [f"{name}_why"]
+    assert "**By the end you can**" in prose(name) and "## Key points" in prose(name)
+    assert prose(name).count("Hint 1 of") == prose(name).count("**Your turn.**")
+    questions = [text for text in map(text_of, LESSONS[name]) if text.startswith("**Predict.**")]
+    assert len(questions) >= 2
+    assert all(text.count("✓ Yes.") == 1 and "✗ No." in text for text in questions)
+
+
+@pytest.mark.parametrize("name", BUILT_IN)
+def test_a_code_host_shows_a_picture_of_the_panel(name):
+    (cell,) = [cell for cell in LESSONS[name] if text_of(cell).startswith("panel(")]
+    assert set(cell["outputs"][0]["data"]) == {"text/plain", "image/svg+xml"}
