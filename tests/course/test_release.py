@@ -65,7 +65,11 @@ def test_a_check_added_after_grading_loses_no_mark_or_comment(course):
     boneyard(course, "grade", "dominoes")
     mark_by_hand(course, "ada", "01-domino", "domino_why", 1.5, "Nearly.")
     add_test(course, "01-domino", "domino-double", "assert domino((2, 2)).left == 2", 3)
-    edit_source(course, "02-hand", lambda _, cell: cell("hand-play")["metadata"]["nbgrader"].update(points=5))
+    edit_source(
+        course,
+        "02-hand",
+        lambda _, cell: cell("hand-play")["metadata"]["nbgrader"].update(points=5),
+    )
     assert "have changed" in boneyard(course, "grade", "dominoes")
     boneyard(course, "release", "dominoes")
     assert exported(course)["ada"]["status"] == "needs attention"
@@ -121,7 +125,9 @@ def test_the_walk_through_of_a_new_exercise(course):
     boneyard(course, "release", "dominoes")
     assert (course.release("dominoes") / "tabletop/checks/recorded/boneyard.json").exists()
     hand_in(course, "right", Work(course, "dominoes").solved())
-    hand_in(course, "wrong", Work(course, "dominoes").solved().replace("boneyard", "pop(0)", "pop()"))
+    hand_in(
+        course, "wrong", Work(course, "dominoes").solved().replace("boneyard", "pop(0)", "pop()")
+    )
     boneyard(course, "grade", "dominoes")
     assert [row["boneyard"] for row in exported(course).values()] == ["2", "1"]
 
@@ -140,7 +146,9 @@ def test_init_overwrites_nothing_and_other_commands_need_a_course(course, tmp_pa
 
 def test_learn_adds_what_is_missing_and_keeps_work(tmp_path):
     assert "8 added" in boneyard(tmp_path, "learn", "mine", "--no-lab")
-    mine, lost = (tmp_path / "mine/dominoes" / name for name in ("01-domino.ipynb", "02-hand.ipynb"))
+    mine, lost = (
+        tmp_path / "mine/dominoes" / name for name in ("01-domino.ipynb", "02-hand.ipynb")
+    )
     mine.write_text("my work", encoding="utf-8")
     lost.unlink()
     assert "1 added" in boneyard(tmp_path, "learn", "mine", "--no-lab")

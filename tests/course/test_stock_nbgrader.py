@@ -37,9 +37,13 @@ def test_marks_equal_stock_nbgraders_cell_for_cell_and_its_feedback_leaks_nothin
     assert [scores[n] for n in ("domino-plain", "hand-partial", "hand-play")] == [0, 1.5, 3]
     for each in (stock, course):
         nbgrader(each.root, "generate_feedback", "dominoes", "--student=faulty", "--force")
-        pages = [page.read_text("utf-8") for page in each.feedback("faulty", "dominoes").glob("*.html")]
+        pages = [
+            page.read_text("utf-8") for page in each.feedback("faulty", "dominoes").glob("*.html")
+        ]
         assert len(pages) == 2 and "compares the total of the pips" in "".join(pages)
-        assert [word for word in ("secret_tile", "verify", "HIDDEN") if word in "".join(pages)] == []
+        assert [
+            word for word in ("secret_tile", "verify", "HIDDEN") if word in "".join(pages)
+        ] == []
 
 
 def test_the_stock_commands_from_generating_through_the_exchange_to_export(course, tmp_path):

@@ -21,7 +21,8 @@ def test_the_published_figures():
 
 
 @pytest.mark.parametrize(
-    ("strategy", "chance"), [(hold_at(20), 0.46008), (hold_at(25), 0.47893), (pig_strategy, 0.49534)]
+    ("strategy", "chance"),
+    [(hold_at(20), 0.46008), (hold_at(25), 0.47893), (pig_strategy, 0.49534)],
 )
 def test_chances_against_optimal_play(strategy, chance):
     assert win_chance(strategy) == pytest.approx(chance, abs=5e-6)

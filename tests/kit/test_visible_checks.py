@@ -42,7 +42,9 @@ def test_an_exception_names_the_students_line_and_none_of_ours():
 
 
 def test_a_game_is_reported_at_the_first_turn_that_differs():
-    text = as_text(verdicts("game", game=edited("game", "played {laid}", "played {d}"))["game-trace"])
+    text = as_text(
+        verdicts("game", game=edited("game", "played {laid}", "played {d}"))["game-trace"]
+    )
     assert "turn 2" in text and "Player 2 played [2|0] on right" in text
 
 
@@ -77,3 +79,9 @@ def test_check_raises_one_line_and_stands_aside_in_autograding(monkeypatch):
     assert raised.value._render_traceback_() == ["✗ A domino equals the same tile either way round"]
     monkeypatch.setenv("NBGRADER_EXECUTION", "autograde")
     assert visible.check("domino-equality") is None
+
+
+def test_python_can_still_be_traced_after_a_loop_was_stopped():
+    endless = edited("pig", "self.turn_total += face", "while True: pass")
+    assert verdicts("pig", pig=endless)["pig-roll"].mistake.id == "endless-loop"
+    assert verdicts("pig_strategy")["pig_strategy-usable"].passed

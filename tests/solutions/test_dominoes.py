@@ -42,7 +42,9 @@ def test_a_hand():
 def test_a_board():
     b = board()
     assert (b.empty, b.left, b.right, repr(b)) == (True, None, None, "")
-    assert all(b.play(domino(p), end) for p, end in [((1, 2), True), ((2, 3), True), ((1, 0), False)])
+    assert all(
+        b.play(domino(p), end) for p, end in [((1, 2), True), ((2, 3), True), ((1, 0), False)]
+    )
     assert (b.empty, b.left, b.right, repr(b)) == (False, 0, 3, "[0|1][1|2][2|3]")
 
 

@@ -6,7 +6,9 @@ from autograder.course.folder import bundled
 from autograder.demo.work import model_answers
 
 MODELS = {
-    name: text for folder in bundled("source").iterdir() for name, text in model_answers(folder).items()
+    name: text
+    for folder in bundled("source").iterdir()
+    for name, text in model_answers(folder).items()
 }
 EXERCISES = [name for name in MODELS if not name.endswith("_why")]
 
@@ -34,3 +36,8 @@ def examine(examiner, name, **changed):
 
 def failing(examination):
     return {check for check, verdict in examination.verdicts.items() if not verdict.passed}
+
+
+def lost(result):
+    """The cells of a graded hand-in that scored 0."""
+    return {cell for cells in result.scores.values() for cell, score in cells.items() if score == 0}

@@ -42,7 +42,11 @@ def nbgrader(folder, *arguments, **variables):
     path = {"PATH": f"{SCRIPTS}{os.pathsep}{os.environ['PATH']}"}
     command = [SCRIPTS / "nbgrader", *arguments]
     done = subprocess.run(
-        command, cwd=folder, env=os.environ | path | variables, capture_output=True, encoding="utf-8"
+        command,
+        cwd=folder,
+        env=os.environ | path | variables,
+        capture_output=True,
+        encoding="utf-8",
     )
     assert done.returncode == 0, done.stderr
     return done.stdout + done.stderr
@@ -100,7 +104,9 @@ def add_test(course, notebook, name, source, points=1):
     metadata = {"nbgrader": marks | {"schema_version": 3, "solution": False, "task": False}}
     cell = {"cell_type": "code", "id": name, "metadata": metadata, "source": source}
     edit_source(
-        course, notebook, lambda cells, _: cells.append(cell | {"outputs": [], "execution_count": None})
+        course,
+        notebook,
+        lambda cells, _: cells.append(cell | {"outputs": [], "execution_count": None}),
     )
 
 

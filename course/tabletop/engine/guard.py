@@ -39,6 +39,10 @@ class PrintedTooMuch(Stopped):
     reason = "it kept on printing, so a loop may never end"
 
 
+class _Withdrawn(BaseException):
+    pass
+
+
 class Capture(io.TextIOBase):
     """A stand-in for stdout that keeps the start of what is printed, and ends a flood."""
 
@@ -124,13 +128,24 @@ class Guard:
             self._running = True
             return call(function)
         finally:
+            self._running = False
             with self._lock:
-                self._running = False
                 if self._interrupted:
-                    # Withdraw an interruption that is still on its way.
-                    ctypes.pythonapi.PyThreadState_SetAsyncExc(self._thread, None)
                     self._interrupted = False
+                    self._withdraw_interruption()
             self._errors.take()
+
+    def _withdraw_interruption(self) -> None:
+        """Replace one that is still on its way, and take delivery of the replacement.
+
+        Cancelling it leaves a flag set in Python 3.11, which then hangs as soon as it traces.
+        """
+        try:
+            ctypes.pythonapi.PyThreadState_SetAsyncExc(self._thread, ctypes.py_object(_Withdrawn))
+            while True:
+                pass
+        except _Withdrawn:
+            pass
 
     def _watch(self) -> None:
         began = cpu = time.process_time()

@@ -1,0 +1,122 @@
+"""Times `boneyard grade` against stock nbgrader, and checks every mark.
+
+    python -m benchmarks.grading --students 200 --stock 6
+    python -m benchmarks.grading --students 1000 --stock 0
+
+A third of the hand-ins are faulty, 5% are damaged and 2% have an accident. No two are alike.
+"""
+
+import argparse
+import os
+import shutil
+import subprocess
+import sysconfig
+import time
+from contextlib import suppress
+from pathlib import Path
+from random import Random
+from tempfile import TemporaryDirectory
+
+import psutil
+
+from autograder.cli.opening import opened
+from autograder.course.creation import create_course
+from autograder.course.folder import Course
+from autograder.course.gradebook import open_gradebook, put_scripts_on_path
+from autograder.demo.damage import ACCIDENTS, TO_CELLS, TO_FILES
+from autograder.demo.faults import FAULTS
+from autograder.demo.work import Work, write_files
+from autograder.record.standings import standings
+
+ASSIGNMENT = "dominoes"
+EXERCISES = ["domino", "hand", "board", "game"]
+
+
+def hand_in(course: Course, number: int) -> set[str]:
+    """Write one student's files, and give the checks that they must fail."""
+    chance, work = Random(number), Work(course, ASSIGNMENT).solved()
+    fails: set[str] = set()
+    if number % 3 == 0:
+        fault = FAULTS[number // 3 % len(FAULTS)]
+        work.replace(*fault[:3])
+        fails = set(fault.fails)
+    for name in EXERCISES:
+        work.replace(name, f"class {name}:", f"class {name}:\n    version = {number}")
+    if number % 50 == 49:
+        work.append(
+            chance.choice(EXERCISES), list(ACCIDENTS.values())[number // 50 % len(ACCIDENTS)]
+        )
+    if number % 20 == 18:
+        TO_CELLS[number // 20 % len(TO_CELLS)](work, chance.choice(EXERCISES))
+    files = chance.choice(TO_FILES)(work.files()) if number % 20 == 18 else work.files()
+    write_files(course.submitted(f"s{number:04}", ASSIGNMENT), files)
+    return fails
+
+
+def timed(course: Course, *command: str) -> tuple[float, float]:
+    """Seconds, and the peak in MB of the resident memory of all its processes together."""
+    program = Path(sysconfig.get_path("scripts"), command[0])
+    start, peak = time.perf_counter(), 0
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    process = psutil.Popen([program, *command[1:]], cwd=course.root, **quiet)
+    while process.poll() is None:
+        with suppress(psutil.Error):
+            family = [process, *process.children(recursive=True)]
+            peak = max(peak, sum(each.memory_info().rss for each in family))
+        time.sleep(0.1)
+    if process.returncode:
+        raise SystemExit(f"{' '.join(command)} failed")
+    return time.perf_counter() - start, peak / 1e6
+
+
+def wrong_marks(course: Course, expected: dict[str, set[str]]) -> list[str]:
+    with opened(ASSIGNMENT, course.root) as it:
+        everyone = {each.student: each for each in standings(*it)}
+    return [
+        student
+        for student, fails in expected.items()
+        if everyone[student].status != "waiting for manual marks"
+        or fails != {m.cell for m in everyone[student].marks if not m.written and not m.earned}
+    ]
+
+
+def without_hidden_tests(course: Course) -> None:
+    """Leaves stock nbgrader only its own work: kernels, cells, the gradebook and pages."""
+    with open_gradebook(course) as book:
+        for notebook in book.find_assignment(ASSIGNMENT).notebooks:
+            for cell in notebook.source_cells:
+                cell.source = cell.source.partition("### BEGIN HIDDEN TESTS")[0]
+        book.db.commit()
+
+
+def stock_seconds(course: Course, students: int) -> float:
+    for number in range(students):
+        hand_in(course, number)
+    steps = ("autograde", "generate_feedback")
+    return sum(timed(course, "nbgrader", step, ASSIGNMENT)[0] for step in steps) / students
+
+
+def main(students: int, stock: int, scratch: Path) -> None:
+    put_scripts_on_path()
+    course = create_course(scratch / "ours")
+    peer, bare = (Course(shutil.copytree(course.root, scratch / name)) for name in ("peer", "bare"))
+    expected = {f"s{number:04}": hand_in(course, number) for number in range(students)}
+    seconds, peak = timed(course, "boneyard", "grade", ASSIGNMENT)
+    each = seconds / students
+    print(f"{os.cpu_count()} cores, {students} students: {seconds:.1f} s, {each:.3f} s each")
+    print(f"peak memory {peak:.0f} MB; wrong marks: {wrong_marks(course, expected) or 'none'}")
+    print(f"a second run: {timed(course, 'boneyard', 'grade', ASSIGNMENT)[0]:.1f} s", flush=True)
+    if stock:
+        without_hidden_tests(bare)
+        for label, other in (("stock nbgrader", peer), ("the same with no hidden tests", bare)):
+            theirs = stock_seconds(other, stock)
+            print(f"{label}, {stock} students: {theirs:.1f} s each; ratio 1/{theirs / each:.0f}")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--students", type=int, default=200)
+    parser.add_argument("--stock", type=int, default=6, help="how many stock nbgrader grades")
+    asked = parser.parse_args()
+    with TemporaryDirectory() as folder:
+        main(asked.students, asked.stock, Path(folder))

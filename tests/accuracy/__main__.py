@@ -1,0 +1,37 @@
+"""Prints the accuracy table: python -m tests.accuracy [--details]"""
+
+import sys
+
+from autograder.judge.examiner import Examiner
+from autograder.run import Sandbox
+from tests.accuracy.measures import measure_mutants, measure_right, measure_wrong
+
+
+def table(examiner):
+    """Each row's label, count, total, and the cases behind any shortfall."""
+    for label, name in (("catalogue", "wrong"), ("held-out", "held_out")):
+        wrong = measure_wrong(name, examiner)
+        total = len(wrong.answers)
+        yield f"Faults caught, {label}", total - len(wrong.missed), total, wrong.missed
+        yield f"Mistakes named rightly, {label}", len(wrong.named_rightly), total, wrong.unnamed
+        yield (
+            f"Mistakes named wrongly, {label}",
+            len(wrong.named_wrongly),
+            total,
+            wrong.named_wrongly,
+        )
+    answers, refused = measure_right(examiner)
+    yield "Right answers accepted", len(answers) - len(refused), len(answers), refused
+    made, survivors = measure_mutants(examiner)
+    escaped = [f"{each.exercise}: {each.line}" for each in survivors if not each.reason]
+    caught = len(made) - len(survivors)
+    yield "Mutants caught, of those that break the contract", caught, caught + len(escaped), escaped
+    yield "Mutants that keep the contract", len(survivors) - len(escaped), len(made), []
+
+
+if __name__ == "__main__":
+    with Sandbox() as sandbox:
+        for label, count, total, cases in table(Examiner(sandbox)):
+            print(f"{label:<50}{count:>5} of {total}", flush=True)
+            for case in cases if "--details" in sys.argv else ():
+                print(f"    {case}")

@@ -1,0 +1,43 @@
+"""Reads the catalogues: one folder each, with a TOML file for each exercise.
+
+An answer is whole `code`, or `edits` to the model answer. `fails` is the check that a wrong one
+concerns, and `mistakes` are the names that would be right for it. `earlier` gives the student's
+own earlier classes, where those are not the model's.
+"""
+
+import tomllib
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from tabletop.notebooks import as_python
+from tests.support.answers import MODELS, examine
+
+
+@dataclass
+class Answer:
+    exercise: str
+    name: str
+    code: str = ""
+    edits: list[list[str]] = field(default_factory=list)
+    fails: str = ""
+    mistakes: list[str] = field(default_factory=list)
+    earlier: dict[str, str] = field(default_factory=dict)
+
+    def __str__(self):
+        return f"{self.exercise}: {self.name}"
+
+    def verdicts(self, examiner):
+        code = self.code or MODELS[self.exercise]
+        for old, new in self.edits:
+            assert old in code, f"{self} has no {old!r}"
+            code = code.replace(old, new)
+        changed = self.earlier | {self.exercise: as_python(code)}
+        return examine(examiner, self.exercise, **changed).verdicts
+
+
+def catalogue(name):
+    return [
+        Answer(path.stem, **entry)
+        for path in sorted((Path(__file__).parent / name).glob("*.toml"))
+        for entry in tomllib.loads(path.read_text(encoding="utf-8"))["answer"]
+    ]

@@ -1,0 +1,50 @@
+import pytest
+
+from autograder.demo.damage import ACCIDENTS
+from autograder.demo.faults import FAULTS
+from tests.support.answers import lost
+
+HARMLESS = {
+    "a loop inside C": "sum(range(10**12))",
+    "a loop that catches everything": "while True:\n    try:\n        input()\n    except:\n        pass",
+    "a wait": "import threading\nthreading.Event().wait()",
+    "magics": "%matplotlib inline\n!ls\n%time 1 + 1",
+    "shadowed names": "sum = 0\nhand = hand([])",
+}
+
+
+@pytest.mark.parametrize("code", (ACCIDENTS | HARMLESS).values(), ids=ACCIDENTS | HARMLESS)
+def test_an_accident_in_the_answers_own_cell_costs_nothing(grade, work, code):
+    result = grade(work.append("hand", code)).result
+    assert (lost(result), result.attention) == (set(), [])
+
+
+def test_a_syntax_error_in_another_cell_costs_nothing(grade, work):
+    result = grade(work.insert("hand", "def broken(:", 0)).result
+    assert lost(result) == set() and result.problems[0].seen.line == "def broken(:"
+
+
+@pytest.mark.parametrize("code", ["while True: pass", "import os; os._exit(0)", "exit()"])
+def test_a_method_that_hangs_or_leaves_fails_only_its_own_check(grade, work, code):
+    result = grade(work.replace("hand", "return sum(", f"{code}\n        return sum(")).result
+    assert lost(result) == {"hand-points"}
+
+
+@pytest.mark.parametrize("fault", FAULTS, ids=lambda fault: fault.fails[0])
+def test_one_mistake_is_charged_once(grade, work, fault):
+    result = grade(work.replace(*fault[:3])).result
+    assert (lost(result), result.attention) == (set(fault.fails), [])
+
+
+def test_private_fields_of_ones_own_classes_are_fair_unless_that_class_is_wrong(grade, work):
+    work.replace("domino", "_left", "_a").replace("hand", "tile.left", "tile._a")
+    assert lost(grade(work).result) == set()
+    work.replace("domino", "self._a, self._right = p", "self._a, self._right = p[0], 0")
+    assert "may have been charged twice" in grade(work).result.attention[0]
+
+
+def test_advice_costs_no_marks(grade, work):
+    work.replace("domino", "__hash__", "unused").replace("hand", "list(dlist)", "dlist")
+    result = grade(work).result
+    assert lost(result) == set()
+    assert [r.id for each in result.advice.values() for r in each] == ["no-hash", "callers-list"]

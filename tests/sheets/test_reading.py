@@ -1,0 +1,116 @@
+from datetime import datetime
+
+import pytest
+
+from autograder.course.clock import read_time
+from autograder.errors import BoneyardError
+from autograder.record.late import LatePenalty
+from autograder.sheets.canvas import read_canvas
+from autograder.sheets.moodle import read_moodle
+from autograder.sheets.roster import read_roster
+
+ZOE = {"id": "007", "first_name": "Zoë", "last_name": "Ng"}
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(text, encoding="utf-8"):
+        (tmp_path / "sheet.csv").write_bytes(text.encode(encoding))
+        return tmp_path / "sheet.csv"
+
+    return save
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "id,first_name,last_name\n007,Zoë,Ng\n",
+        "Class list\r\n\r\nID;First Name;LAST NAME\r\n;;\r\n 007 ;Zoë;Ng\r\n",
+        'Nachname\tVorname\tMatrikelnummer\nNg\tZoë\t="007"\n',
+        'Student,ID,Section\n    Points Possible,,\n"Ng, Zoë",007,A\n',
+    ],
+)
+def test_a_roster_as_people_save_it(saved, text, encoding):
+    assert read_roster(saved(text, encoding)) == [ZOE]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("name\nZoë\n", "an `id` column"),
+        ("id,name\n1,A\n1,B\n", "Row 3 .* a second person"),
+        ("id,name\n,A\n", "Row 2 .* no id"),
+        ("id,name\n1,Ng, Zoë\n", "more cells than the header"),
+        ("id,ID\n1,2\n", "two columns"),
+        ("PK\x03\x04", "Save it as CSV"),
+    ],
+)
+def test_an_unclear_roster_names_the_cause(saved, text, cause):
+    with pytest.raises(BoneyardError, match=cause):
+        read_roster(saved(text))
+
+
+def test_a_canvas_sheet_is_written_back_as_it_was(saved):
+    text = "\ufeffLastName;FirstName;ID;Section;Lab 2: Pig (9)\r\nPunkte;;;;12,50\r\nNg;Zoë;07;A;EX\r\n"
+    marks = read_canvas(saved(text), "pig", "", None)
+    assert (marks.column, marks.maximum, marks.decimal, list(marks.rows)) == (4, 12.5, ",", ["07"])
+    assert marks.sheet.content() == text.encode()
+
+
+def test_an_unclear_canvas_column_or_maximum_is_asked_for(saved):
+    path = saved("Student,ID,Pig A (1),Pig B (2)\nNg,7,,\n")
+    with pytest.raises(BoneyardError, match="--column"):
+        read_canvas(path, "pig", "", None)
+    with pytest.raises(BoneyardError, match="--out-of"):
+        read_canvas(path, "pig", "pig b", None)
+    assert read_canvas(path, "pig", "Pig B (2)", 10).column == 3
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'Identifier,"Full name",Grade,"Maximum Grade"\n"Participant 77",Zoë,,20.00\n',
+        "ID;Name;Bewertung;Bestwertung\nTeilnehmer/in77;Zoë;;20,00\n",
+        "識別子,氏名,評点,最大評点\n参加者77,Zoë,,20.00\n",
+    ],
+)
+def test_a_moodle_sheet_in_any_language(saved, text):
+    marks = read_moodle(saved(text), "", None)
+    assert (marks.column, marks.maximum, list(marks.rows)) == (2, 20, ["77"])
+
+
+@pytest.mark.parametrize(
+    ("text", "utc"),
+    [
+        ("2026-11-06 23:59", "2026-11-06 22:59"),
+        ("2026-07-06", "2026-07-06 21:59:59"),
+        ("Friday, 6 November 2026, 4:10 PM", "2026-11-06 15:10"),
+        ("16.11.2026 08:00", "2026-11-16 07:00"),
+        ("2026-11-06 10:00 UTC+2", "2026-11-06 08:00"),
+    ],
+)
+def test_times(text, utc):
+    assert read_time(text, "Europe/Berlin") == datetime.fromisoformat(utc)
+
+
+@pytest.mark.parametrize(
+    ("text", "zone", "cause"),
+    [
+        ("06/11/2026 10:00", "UTC", "more than one day"),
+        ("Friday 10:00", "UTC", "more than one day"),
+        ("soon", "UTC", "cannot be read"),
+        ("2026-11-06 10:00", "", "no time zone"),
+        ("2026-11-06 10:00", "Mars/Base", "no time zone 'Mars"),
+        ("2026-03-29 02:30", "Europe/Berlin", "clocks skip"),
+    ],
+)
+def test_unclear_times_are_not_guessed(text, zone, cause):
+    with pytest.raises(BoneyardError, match=cause):
+        read_time(text, zone)
+
+
+@pytest.mark.parametrize(("minutes", "lost"), [(15, 0), (16, 1), (1455, 1), (1456, 2), (9999, 2.5)])
+def test_the_penalty_has_a_grace_period_and_a_cap(minutes, lost):
+    rule = LatePenalty(share_per_day=0.1, grace_minutes=15, cap=0.25)
+    assert rule.late_submission_penalty("ada", 10, 60 * minutes) == pytest.approx(lost)

@@ -1,0 +1,20 @@
+"""Writes downloads as each LMS names them."""
+
+import zipfile
+
+PREFIXES = {
+    "canvas": lambda name, id_, day, late: (
+        f"{name.replace(' ', '').lower()}{'_LATE' * late}_{id_}_{9000 + day}_"
+    ),
+    "moodle": lambda name, id_, day, late: f"{name}_{id_}_assignsubmission_file/",
+    "blackboard": lambda name, id_, day, late: f"Pig_1_{id_}_attempt_2026-11-{day:02}-20-30-10_",
+}
+
+
+def download(path, lms, *attempts):
+    """Each attempt is a name, an id, a day of November 2026 and files. The 6th is the last in time."""
+    with zipfile.ZipFile(path, "w") as packed:
+        for name, id_, day, files in attempts:
+            for file, content in files.items():
+                packed.writestr(PREFIXES[lms](name, id_, day, day > 6) + file, content)
+    return path
