@@ -1,3 +1,4 @@
+import os
 import shutil
 
 import pytest
@@ -33,3 +34,12 @@ def course(pristine, tmp_path):
 def examiner():
     with Sandbox() as sandbox:
         yield Examiner(sandbox)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """In CI nothing is skipped: a test that cannot run there fails."""
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome = "failed"
+    return report

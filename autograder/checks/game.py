@@ -284,10 +284,10 @@ EXERCISE = Exercise(
                 ),
                 Trial(_traces(_BLOCKED), [], "printed", "game-blocked"),
                 Trial(
-                    _traces(_PARTNERS),
-                    _traces([p for p in _FOUR if not p.has_pass]),
+                    _traces(_PARTNERS[:1]),
+                    _traces([p for p in _ended(_FOUR, "out") if not p.has_pass]),
                     "printed",
-                    "game-partners",
+                    "game-partners game-out",
                 ),
             ],
         ),

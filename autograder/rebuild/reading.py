@@ -61,6 +61,9 @@ def read_as(lesson: Lesson, document: Document) -> Reading:
             reading.own.append(Own(piece, after))
     if telling:
         _note_lost_cells(reading, lesson, set(places))
+        known = [place for place in places if place is not None and id_of(lesson.cells[place])]
+        if list(dict.fromkeys(known)) != sorted(set(known)):
+            reading.repairs.append("Cells had been moved. They were put back in order.")
     _join_split_cells(reading)
     for cell in lesson.with_role("answer"):
         _find_code(reading, id_of(cell), text_of(cell))

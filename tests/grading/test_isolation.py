@@ -96,7 +96,7 @@ def test_one_students_files_are_gone_before_the_next():
 def test_isolation_works_for_a_user_who_is_not_root(tmp_path):
     """Root becomes nobody only after Python has started, since that may live in root's home."""
     script = """if True:
-        import os, sys, tempfile, encodings.idna
+        import os, sys, tempfile, resource
         from autograder.sandboxed import confinement, landlock, seccomp
         if os.getuid() == 0:
             os.setuid(65534)

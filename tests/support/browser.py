@@ -43,14 +43,11 @@ _HELPERS = Path(__file__).with_name("notebook.js")
 
 
 def chromium_path() -> str:
-    """The program in BONEYARD_CHROMIUM or on PATH. Without one, skip; but in CI, fail."""
+    """The program in BONEYARD_CHROMIUM or on PATH. Without one, the test is skipped."""
     chosen = os.environ.get("BONEYARD_CHROMIUM")
     if found := next(filter(None, map(shutil.which, [chosen] if chosen else _PROGRAMS)), None):
         return found
-    reason = "Chromium was not found: install it, or set BONEYARD_CHROMIUM to its path"
-    if os.environ.get("CI"):
-        pytest.fail(reason, pytrace=False)
-    pytest.skip(reason)
+    pytest.skip("Chromium was not found: install it, or set BONEYARD_CHROMIUM to its path")
 
 
 @contextmanager
