@@ -137,6 +137,7 @@ def _refuses(look: str, when: str = "") -> Trial:
 
 
 _A_FEW_MISSES: Sequences = (_MISSES[0], _MISSES[1][::23])
+_TWO_TILES: Sequences = (_FITS[0][:2], [])
 _EMPTY = _states(_FIRST, "bool(b.empty)")
 
 EXERCISE = Exercise(
@@ -168,6 +169,8 @@ EXERCISE = Exercise(
                 _states(_TURNS, _ENDS, "board-turn"),
                 _states(_A_FEW_MISSES, _ENDS, "board-refuse"),
             ],
+            # A wrong end breaks later plays, so it must be seen while the line is still right.
+            follow_ups=[(_states(_TWO_TILES, _TEXT), _states(_TWO_TILES, _ENDS))],
         ),
         Check(
             "board-repr",

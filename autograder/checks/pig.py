@@ -64,7 +64,12 @@ EXERCISE = Exercise(
                 [_scenario("", _ALL, target=20, players=count) for count in (2, 4, 5)],
             ),
             section="From variables to attributes",
-            extras=[Trial([_scenario("6h4", f"g = pig()\n{_ALL}")], when="pig-hold")],
+            extras=[
+                Trial(
+                    [_scenario("6h4", f"{name} = pig()\n{_ALL}") for name in ("g", "other")],
+                    when="pig-hold",
+                )
+            ],
         ),
         Check(
             "pig-roll",

@@ -84,6 +84,10 @@ class Judge:
                 allowed = not fallback.when or self._run(self._checks[fallback.when].main).failure
                 if allowed and not self._run(fallback).failure:
                     return Finding()
+            return found
+        for given, then in check.follow_ups:
+            if not self._run(given).failure and self._run(then).failure:
+                return self._run(then)
         return found
 
     def _whole(self, check: Check) -> Finding:

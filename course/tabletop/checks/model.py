@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any, Literal, Self
 
 from tabletop.engine.observation import Observation, Observer
@@ -47,6 +48,7 @@ class Check:
     So that one mistake is charged once:
     - `fallbacks` prove the same thing by other methods. One is tried when `main` fails, if
       the `main` of its `when` check fails too (or always, without a `when`).
+    - `follow_ups` are pairs: if the first trial passes, the second counts as part of `main`.
     - `extras` must pass as well, but only once their `when` check has shown that it works.
     - `needs` are the checks whose failure is reported as the cause of this one's.
 
@@ -60,6 +62,7 @@ class Check:
     needs: Sequence[str] = ()
     fallbacks: Sequence[Trial] = ()
     extras: Sequence[Trial] = ()
+    follow_ups: Sequence[tuple[Trial, Trial]] = ()
 
     @property
     def exercise(self) -> str:
@@ -67,7 +70,7 @@ class Check:
 
     @property
     def trials(self) -> list[Trial]:
-        parts = [self.main, *self.fallbacks, *self.extras]
+        parts = [self.main, *self.fallbacks, *self.extras, *chain(*self.follow_ups)]
         return [part for part in parts if isinstance(part, Trial)]
 
 

@@ -50,6 +50,7 @@ def _visible_part(check: Check) -> Check:
         main=check.main.without_hidden(),
         fallbacks=[trial.without_hidden() for trial in check.fallbacks if trial.visible],
         extras=[trial.without_hidden() for trial in check.extras if trial.visible],
+        follow_ups=[(a.without_hidden(), b.without_hidden()) for a, b in check.follow_ups],
     )
 
 
@@ -59,5 +60,6 @@ def _check(stored: dict[str, Any]) -> Check:
         "main": Procedure(**main) if "target" in main else Trial(**main),
         "fallbacks": [Trial(**trial) for trial in stored["fallbacks"]],
         "extras": [Trial(**trial) for trial in stored["extras"]],
+        "follow_ups": [(Trial(**a), Trial(**b)) for a, b in stored["follow_ups"]],
     }
     return Check(**(stored | parts))

@@ -135,6 +135,7 @@ def _never_returns(case: Case, prints: bool) -> bool:
         "steps = list(dis.get_instructions(getattr(member, 'fget', member)))",
         "ends = [(a, b) for a, b in zip(steps, steps[1:]) if b.opname == 'RETURN_VALUE']",
         "some = [a for a, b in ends if (a.opname, a.argval) != ('LOAD_CONST', None)]",
+        "some += [b for a, b in ends if b.is_jump_target]",
         "some += [s for s in steps if s.opname == 'RETURN_CONST' and s.argval is not None]",
         "bool(some), any(s.argval == 'print' for s in steps)",
     )
