@@ -45,7 +45,11 @@ def times(root, controls):
 
 
 if __name__ == "__main__":
-    with TemporaryDirectory() as scratch, chromium() as browser, jupyterlab(Path(scratch), browser) as lab:
+    with (
+        TemporaryDirectory() as scratch,
+        chromium() as browser,
+        jupyterlab(Path(scratch), browser) as lab,
+    ):
         notebook = lab.open(write_gallery(Path(scratch)))
         notebook.run(0)
         notebook.set_text(0, BARE)
@@ -56,4 +60,6 @@ if __name__ == "__main__":
         for name, controls in CONTROLS.items():
             taken = times(fresh_panel(notebook, name), controls)
             median = statistics.median(taken)
-            print(f"{name:<15} median {median:4.0f} ms, {median / peer:.1f}x; slowest {max(taken):4.0f} ms")
+            print(
+                f"{name:<15} median {median:4.0f} ms, {median / peer:.1f}x; slowest {max(taken):4.0f} ms"
+            )

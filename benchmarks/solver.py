@@ -3,8 +3,8 @@
 import time
 from itertools import product
 
-from tabletop.players import hold_at, win_chance
-from tabletop.players.pig_exact import solve
+from tabletop.players.pig_exact import solve, win_chance
+from tabletop.players.pig_policy import hold_at
 
 
 def value_iteration(target: int, tolerance: float = 1e-9) -> list[list[list[float]]]:

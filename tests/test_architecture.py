@@ -6,7 +6,7 @@ import tomllib
 import pytest
 
 import autograder
-import tabletop
+import tabletop.players
 from tests.support.commands import REPOSITORY
 
 STUDENTS_HAVE = {"IPython", "anywidget", "jinja2", "markupsafe", "numpy", "traitlets"}
@@ -59,6 +59,8 @@ def test_the_public_names():
     assert autograder.__all__ == ["Check", "Exercise", "Trial", "verify"]
     kit = ["check", "draw", "earlier", "pack", "panel", "progress", "rehearse", "summary"]
     assert tabletop.__all__ == kit
+    opponents = {f"{name}_player" for name in ("random", "heaviest", "strong")}
+    assert set(tabletop.players.__all__) == {"match", "turn_scores", "win_chance", *opponents}
     assert all(
         callable(getattr(each, name)) for each in (autograder, tabletop) for name in each.__all__
     )

@@ -57,7 +57,10 @@ def main(out, with_panels):
                 panels(lab.open(write_gallery(folder), width=800), out)
         page = browser.new_page(viewport={"width": 900, "height": 900})
         feedback = course.feedback("synth02", "dominoes") / "01-domino.html"
-        for name, path in (("feedback", feedback), ("report", course.exported("dominoes-report.html"))):
+        for name, path in (
+            ("feedback", feedback),
+            ("report", course.exported("dominoes-report.html")),
+        ):
             page.goto(path.as_uri())
             page.screenshot(path=out / f"{name}.png")
 

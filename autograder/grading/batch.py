@@ -6,10 +6,10 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from nbgrader.api import Gradebook
 
 from autograder.course.assignment import Assignment
+from autograder.course.digests import checks_digest, hand_in_digest
 from autograder.course.folder import Course
 from autograder.errors import BoneyardError
 from autograder.files import write_whole
-from autograder.grading.digests import checks_digest, hand_in_digest
 from autograder.grading.student import Graded
 from autograder.grading.workers import grade_all
 from autograder.record.marks import record
@@ -94,6 +94,9 @@ def _save(course: Course, assignment: Assignment, book: Gradebook, batch: Sequen
     for result, _ in batch:
         old = Result.read(course.autograded(result.student, assignment.name))
         before[result.student] = old.answers if old else _stock_answers(course, assignment, result)
+        if not result.gradable:
+            # Any manual marks are still for the answers that were last graded.
+            result.answers = before[result.student] or result.answers
         if old and (old.hand_in, old.attention) == (result.hand_in, result.attention):
             result.accepted = old.accepted
     record(book, assignment, [result for result, _ in batch], before)

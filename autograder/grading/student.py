@@ -14,7 +14,7 @@ from autograder.rebuild import Rebuilt, rebuild
 from autograder.rebuild.reading import same
 from autograder.results import Result
 from autograder.run import Sandbox, SandboxError
-from tabletop.checks.model import Verdict
+from tabletop.checks.model import Procedure, Verdict
 from tabletop.engine.observation import STOPPED
 from tabletop.notebooks import Cell, id_of, nbgrader_of, program, text_of
 
@@ -88,7 +88,12 @@ class Grader(ExitStack):
                 result.verdicts[lesson.name][name] = verdict
                 if score is None:
                     result.attention.append(f"{name} was not marked. {verdict.note}")
-        result.attention += _cut_short(result, examined.verdicts)
+        strategies = {
+            name
+            for name in self._exercises
+            if isinstance(self._examiner.library.exercise(name).checks[0].main, Procedure)
+        }
+        result.attention += _cut_short(result, examined.verdicts, strategies)
 
     def _answers(self, rebuilt: Rebuilt) -> Answers:
         library = self._examiner.library
@@ -121,7 +126,7 @@ def _read_answers(lesson: Lesson, cells: list[dict[str, object]], result: Result
     result.verdicts[lesson.name] = {}
 
 
-def _cut_short(result: Result, verdicts: dict[str, Verdict]) -> list[str]:
+def _cut_short(result: Result, verdicts: dict[str, Verdict], strategies: set[str]) -> list[str]:
     """A slow but right set-up, such as a table being worked out, looks like this when stopped."""
     stopped = {each.name: each.seen for each in result.problems if each.seen.error == STOPPED}
     return list(
@@ -130,7 +135,7 @@ def _cut_short(result: Result, verdicts: dict[str, Verdict]) -> list[str]:
             f"({stopped[name].message}). Raise RunLimits.load_seconds if it just needs longer."
             for check, verdict in verdicts.items()
             if (name := check.partition("-")[0]) in stopped and verdict.failure
-            if verdict.failure.observed.error in _SIGNS_OF_A_GAP
+            if name in strategies or verdict.failure.observed.error in _SIGNS_OF_A_GAP
         }.values()
     )
 

@@ -11,10 +11,10 @@ from nbgrader.api import Gradebook
 
 from autograder.archives import InputLimits, unpack
 from autograder.course.assignment import Assignment
+from autograder.course.digests import hand_in_digest
 from autograder.course.folder import Course
 from autograder.errors import BoneyardError
 from autograder.files import digest_of, files_under
-from autograder.grading.digests import hand_in_digest
 from autograder.intake.attempts import Attempt, History
 from autograder.intake.people import People
 from autograder.intake.sorting import Bundle, Files, sort_out

@@ -5,8 +5,8 @@ import re
 from solutions.domino import domino
 from solutions.game import game
 from solutions.hand import hand
-from tabletop.players import Game, IllegalMove, choose, deal
-from tabletop.players.block import Move
+from tabletop.players.block import Game, IllegalMove, Move, deal
+from tabletop.players.opponents import choose
 
 _MOVE = re.compile(r"[\[(]?([0-6])[\s|,-]*([0-6])[\])]?\s*(l|left|r|right)?")
 _HELP = "Type a tile and an end, such as `3 5 left` or `35 r`, or q to leave."

@@ -5,7 +5,7 @@ from random import Random
 
 from solutions.pig import play_pig
 from tabletop.checks.compare_pig import numbers_in
-from tabletop.players import optimal
+from tabletop.players.pig_exact import optimal
 
 _REPLIES = {"y": ("", "y", "yes", "r", "roll"), "n": ("n", "no", "h", "hold")}
 

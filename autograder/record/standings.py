@@ -7,8 +7,8 @@ from nbgrader.api import Gradebook
 from sqlalchemy import select
 
 from autograder.course.assignment import Assignment, points_of, role_of
+from autograder.course.digests import hand_in_digest
 from autograder.course.folder import Course
-from autograder.grading.digests import hand_in_digest
 from autograder.intake.attempts import History
 from autograder.record import rows
 from autograder.record.lateness import Lateness

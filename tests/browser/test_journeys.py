@@ -25,7 +25,7 @@ def test_a_student_does_the_first_lesson_and_earns_every_mark(course, browser, t
     with jupyterlab(folder, browser) as lab:
         lesson = lab.open("01-domino.ipynb")
         lesson.page.get_by_text("An error", exact=True).click()
-        expect(lesson.page.get_by_text("A class can have any number of objects")).to_be_visible()
+        expect(lesson.page.locator("details p", has_text="any number of objects")).to_be_visible()
         lesson.set_text("domino", edited("domino", "sorted(", "sum("))
         lesson.run("setup", "domino", "domino-equality")
         expect(lesson.output("domino-equality")).to_contain_text("compares the total of the pips")
@@ -44,7 +44,9 @@ def test_a_student_does_the_first_lesson_and_earns_every_mark(course, browser, t
     boneyard(course, "grade", "dominoes")
     nbgrader(stock.root, "autograde", "dominoes")
     for each in (course, stock):
-        assert sum(mark for cell, mark in auto_scores(each, "ada").items() if "domino-" in cell) == 10
+        assert (
+            sum(mark for cell, mark in auto_scores(each, "ada").items() if "domino-" in cell) == 10
+        )
 
 
 def test_a_mark_from_formgrader_reaches_the_feedback_and_the_export(course, browser):
@@ -55,7 +57,9 @@ def test_a_mark_from_formgrader_reaches_the_feedback_and_the_export(course, brow
     with jupyterlab(course.root, browser) as lab:
         page = browser.new_page()
         page.route(lambda url: not url.startswith(lab.url), lambda route: route.abort())
-        page.goto(f"{lab.url}formgrader/gradebook/pig/06-pig-object?token={lab.token}")
+        # JupyterLab's own page sets the cookies that Formgrader needs.
+        page.goto(f"{lab.url}lab?token={lab.token}")
+        page.goto(f"{lab.url}formgrader/gradebook/pig/06-pig-object")
         page.goto(lab.url + page.get_by_text("Submission #1").get_attribute("href").lstrip("/"))
         expect(page.get_by_text("An object remembers.")).to_be_visible()
         page.wait_for_load_state("networkidle")

@@ -51,7 +51,9 @@ def test_moves_by_keyboard_reach_the_panel_and_not_the_notebook(gallery):
 def test_a_block_game_can_be_finished_with_the_enter_key_alone(gallery):
     panel = fresh_panel(gallery, "game")
     panel.get_by_role("button", name=", fits").first.focus()
-    assert any(gallery.page.keyboard.press("Enter") or "Game over" in settled(panel) for _ in range(40))
+    assert any(
+        gallery.page.keyboard.press("Enter") or "Game over" in settled(panel) for _ in range(40)
+    )
 
 
 def test_the_slider_moves_by_keyboard(gallery):

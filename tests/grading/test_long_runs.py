@@ -15,6 +15,7 @@ from tests.support.commands import (
     SCRIPTS,
     auto_scores,
     boneyard,
+    configure,
     exported,
     feedback_page,
     hand_in,
@@ -100,3 +101,25 @@ def test_a_killed_run_leaves_a_whole_gradebook_and_the_next_finishes(course):
         assert book.execute("PRAGMA integrity_check").fetchone() == ("ok",)
     assert "Graded 40 of" not in boneyard(course, "grade", "dominoes", "--jobs=2")
     assert synthetic.wrong_marks(course, expected) == []
+
+
+def test_a_broken_file_between_two_hand_ins_costs_no_manual_mark(course):
+    work = Work(course, "pig").solved()
+    hand_in(course, "ada", work, "pig")
+    boneyard(course, "grade", "pig")
+    mark_by_hand(course, "ada", "06-pig-object", "pig_why", 2, assignment="pig")
+    for files in (dict.fromkeys(work.notebooks, b""), work.files()):
+        hand_in(course, "ada", files, "pig")
+        boneyard(course, "grade", "pig")
+    assert exported(course, "pig")["ada"]["pig"] == "12"
+
+
+def test_a_strategy_whose_set_up_was_stopped_needs_attention(course):
+    configure(course, "c.RunLimits.load_seconds = 0.2")
+    work = Work(course, "strategy")
+    work.cell("pig_strategy")["source"] = (
+        "limit = 0\nfor step in range(10**9):\n    limit = 25\n"
+        "def pig_strategy(mine, theirs, turn_total):\n    return turn_total < limit"
+    )
+    hand_in(course, "ada", work, "strategy")
+    assert "Raise RunLimits.load_seconds" in boneyard(course, "grade", "strategy")

@@ -134,7 +134,9 @@ def test_a_class_from_fetching_to_feedback(prefix, url):
             assert total in fetched.read_text(encoding="utf-8")
 
     for package in ("solutions", "autograder"):
-        assert "ModuleNotFoundError" in run_as(prefix, BO, "python", "-c", f"import {package}").stderr
+        assert (
+            "ModuleNotFoundError" in run_as(prefix, BO, "python", "-c", f"import {package}").stderr
+        )
     (packages,) = prefix.glob("instructor/lib/python3.??/site-packages")
     closed = [
         packages / "solutions/pig.py",

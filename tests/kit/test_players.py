@@ -7,7 +7,8 @@ import pytest
 from benchmarks.solver import value_iteration
 from solutions.pig_strategy import pig_strategy
 from tabletop import players
-from tabletop.players import hold_at, optimal, seat_chances, turn_scores, win_chance
+from tabletop.players.pig_exact import optimal, seat_chances, win_chance
+from tabletop.players.pig_policy import hold_at, turn_scores
 from tabletop.players.unseen import possible_hands
 
 
@@ -54,5 +55,5 @@ def test_guesses_at_the_other_hand_respect_its_passes():
 
 
 def test_an_illegal_move_is_explained():
-    with pytest.raises(players.IllegalMove, match=r"returned None .* a move is a pair"):
+    with pytest.raises(ValueError, match=r"returned None .* a move is a pair"):
         players.match(lambda hand, board, history: None, players.random_player, 1)

@@ -61,7 +61,10 @@ def test_a_check_that_cannot_run_names_its_cause():
         ("return False", "never rolls"),
         ("return 1 / (theirs - 40) and turn_total < 20", "pig_strategy(0, 40, 0)"),
         ("import random; return random.random() < 0.8", "as if at random"),
-        ("from tabletop.players import optimal; return optimal()(mine, theirs, 0)", "the kit"),
+        (
+            "from tabletop.players.pig_exact import optimal; return optimal()(mine, theirs, 0)",
+            "the kit",
+        ),
     ],
 )
 def test_an_unusable_strategy_gets_a_clear_message(body, told):

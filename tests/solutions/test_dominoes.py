@@ -10,7 +10,7 @@ from solutions.domino import domino
 from solutions.game import game
 from solutions.hand import hand
 from tabletop.drawing import pairs_in
-from tabletop.players import Game
+from tabletop.players.block import Game
 
 PAIRS = list(product(range(7), repeat=2))
 

@@ -5,9 +5,9 @@ from functools import partial
 from tabletop.checks.borrowing import borrowing
 from tabletop.checks.difference import shown
 from tabletop.checks.model import Failure, Finding, Subject
-from tabletop.players import Game, IllegalMove, Match, choose
-from tabletop.players.block import as_move
-from tabletop.players.matches import starts
+from tabletop.players.block import Game, IllegalMove, as_move
+from tabletop.players.matches import Match, starts
+from tabletop.players.opponents import choose
 
 # A batch has 20 s of CPU time, which leaves a player 0.05 s a move on average.
 _MOVES_A_BATCH = 400

@@ -8,7 +8,8 @@ from typing import Any
 from tabletop.checks.borrowing import borrowing
 from tabletop.checks.model import Failure, Finding, Subject
 from tabletop.engine.observation import Observation
-from tabletop.players import pig_probe, win_chance
+from tabletop.players import pig_probe
+from tabletop.players.pig_exact import win_chance
 from tabletop.players.pig_policy import TARGET, Policy, policy_from
 
 _FIRST_CALL = "pig_strategy(0, 0, 0)"

@@ -6,7 +6,9 @@ from tabletop.checks.domino_strength import match_or_failure
 from tabletop.checks.model import Failure
 from tabletop.drawing import line_svg
 from tabletop.panels.table import Table, Trouble, failure_sentences
-from tabletop.players import OPPONENTS, Game, Match
+from tabletop.players.block import Game
+from tabletop.players.matches import Match
+from tabletop.players.opponents import OPPONENTS
 
 _DEALS = 10
 _RESULTS = {1.0: "won", 0.5: "drawn", 0.0: "lost"}

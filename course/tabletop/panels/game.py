@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 from tabletop.drawing import line_svg
 from tabletop.panels.table import Table, Tile, Trouble, tile_of, tiles_in
-from tabletop.players import OPPONENTS, Game, choose
-from tabletop.players.block import Move, Turn, open_ends
+from tabletop.players.block import Game, Move, Turn, open_ends
+from tabletop.players.opponents import OPPONENTS, choose
 
 _FRIEND = "a friend"
 _MOST_TURNS = 200

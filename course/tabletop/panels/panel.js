@@ -46,6 +46,10 @@ function render({ model, el }) {
     model.send({ control: control.name, value: control.value });
   }
 
+  // The notebook takes the focus back at any key that reaches it. Escape and Ctrl-S still do.
+  el.addEventListener("keydown", (event) => {
+    if (event.key !== "Escape" && !event.ctrlKey && !event.metaKey) event.stopPropagation();
+  });
   el.addEventListener("click", (event) => send(event.target.closest("button")));
   el.addEventListener("change", (event) => send(event.target));
   model.on("msg:custom", () => el.setAttribute("aria-busy", (waiting = Math.max(0, waiting - 1)) > 0));

@@ -6,7 +6,7 @@ from tabletop.checks.difference import shown
 from tabletop.drawing import dice_svg
 from tabletop.panels.play_pig import TARGETS
 from tabletop.panels.table import Table, Trouble
-from tabletop.players import optimal
+from tabletop.players.pig_exact import optimal
 
 _PERSON, _BEST = "a person", "best player"
 _LIMITS = {"hold at 20": 20, "hold at 25": 25}

@@ -7,8 +7,8 @@ from tabletop.checks.model import Failure
 from tabletop.checks.pig_strength import policy_or_failure
 from tabletop.drawing import dice_svg
 from tabletop.panels.table import Table, Trouble, failure_sentences
-from tabletop.players import hold_at, hold_points, optimal, win_chance
-from tabletop.players.pig_policy import Policy
+from tabletop.players.pig_exact import optimal, win_chance
+from tabletop.players.pig_policy import Policy, hold_at, hold_points
 
 
 class StrategyTable(Table):
