@@ -1,4 +1,4 @@
-"""From a click to the page's change, beside a bare ipywidgets button: python -m benchmarks.panels"""
+"""How soon a click is answered, beside a bare ipywidgets button: python -m benchmarks.panels"""
 
 import statistics
 from pathlib import Path
@@ -61,5 +61,6 @@ if __name__ == "__main__":
             taken = times(fresh_panel(notebook, name), controls)
             median = statistics.median(taken)
             print(
-                f"{name:<15} median {median:4.0f} ms, {median / peer:.1f}x; slowest {max(taken):4.0f} ms"
+                f"{name:<15} median {median:4.0f} ms, {median / peer:.1f}x; "
+                f"slowest {max(taken):4.0f} ms"
             )

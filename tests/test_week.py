@@ -52,7 +52,8 @@ def test_canvas(week):
     course = week("canvas")
     sheet = (
         "Student,ID,SIS User ID,SIS Login ID,Section,Pig (88),Essay (89)\n,,,,,Manual Posting,\n"
-        '    Points Possible,,,,,12.00,5.00\n"Ok, Ann",501,001,a,S,{},4.5\n"Late, Zoë",502,002,z,S,{},\n'
+        "    Points Possible,,,,,12.00,5.00\n"
+        '"Ok, Ann",501,001,a,S,{},4.5\n"Late, Zoë",502,002,z,S,{},\n'
         '"Sub, Re",503,003,r,S,EX,\n"Off, Cut",504,004,c,S,,\n"Show, =No",505,005,n,S,,EX\n'
     ).format
     filled, printed = fill(course, "canvas", sheet("", ""))

@@ -132,12 +132,14 @@ def _extends(look: str) -> Trial:
 
 def _refuses(look: str, when: str = "") -> Trial:
     refusals = _results(_MISSES, f"bool({{}}), {look}")
-    carries_on = [_state(moves, look) for moves in _CARRIES_ON]
+    carries_on = [_state(_CARRIES_ON[0], look)]
     return Trial([*refusals.visible, *carries_on], refusals.hidden, when=when)
 
 
 _A_FEW_MISSES: Sequences = (_MISSES[0], _MISSES[1][::23])
 _TWO_TILES: Sequences = (_FITS[0][:2], [])
+_NO_DOUBLES: Sequences = (_FITS[0][:2] + _FITS[0][3:5] + [[((2, 2), True)]], [])
+_DOUBLES: Sequences = ([[_START, ((2, 2), True)], [_START, ((1, 1), False)]], [])
 _EMPTY = _states(_FIRST, "bool(b.empty)")
 
 EXERCISE = Exercise(
@@ -180,7 +182,7 @@ EXERCISE = Exercise(
             needs=["board-empty"],
             extras=[
                 _states(_FITS, "repr(b)", "board-extend"),
-                _states(_TURNS, "repr(b)", "board-turn"),
+                _states(_TURNS, "repr(b)", "board-extend board-turn"),
             ],
         ),
         Check(
@@ -190,6 +192,8 @@ EXERCISE = Exercise(
             section="Laying a tile",
             needs=["board-empty", "board-ends"],
             fallbacks=[_extends(_ENDS)],
+            # A double that is laid twice leaves the ends right.
+            follow_ups=[(_states(_NO_DOUBLES, _TEXT), _states(_DOUBLES, _TEXT))],
         ),
         Check(
             "board-turn",
@@ -207,6 +211,7 @@ EXERCISE = Exercise(
             section="Keeping the invariant",
             needs=["board-empty"],
             fallbacks=[_refuses(_ENDS, "board-extend")],
+            extras=[_states((_CARRIES_ON[1:], []), _TEXT, "board-extend board-repr")],
         ),
     ],
 )

@@ -176,7 +176,7 @@ EXERCISE = Exercise(
                 [_laid_directly(played) for played in _OPENINGS],
             ),
             section="Legal moves",
-            needs=["game-start"],
+            needs=["game-start", "game-set"],
             fallbacks=[
                 Trial(_then(_under_way([_SMALL]), _MOVES), _then(_under_way(_SOME_PLAIN), _MOVES))
             ],
@@ -264,8 +264,7 @@ EXERCISE = Exercise(
             "A game prints its trace",
             Trial(
                 _traces([_SMALL.first(0), _SMALL.first(1), _SMALL.first(3), _CONTRACT]),
-                _traces(_before_the_end(_SOME_PLAIN[1:])),
-                "printed",
+                compare="printed",
             ),
             section="The trace",
             needs=["game-play"],
@@ -274,7 +273,13 @@ EXERCISE = Exercise(
                     _traces([_PASSES]),
                     _traces(_before_the_end(_SOME_PASSING)),
                     "printed",
-                    "game-pass",
+                    "game-pass game-out game-blocked",
+                ),
+                Trial(
+                    [],
+                    _traces(_before_the_end(_SOME_PLAIN[1:])),
+                    "printed",
+                    "game-out game-blocked",
                 ),
                 Trial(
                     _traces([_FIRST_OUT, _SECOND_OUT]),

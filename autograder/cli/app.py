@@ -1,5 +1,8 @@
 """Gathers the commands, and turns a user's error into a message."""
 
+import io
+import sys
+
 import typer
 from traitlets import TraitError
 
@@ -19,6 +22,10 @@ app.add_typer(play.app, name="play")
 
 
 def main() -> None:
+    # A name that the terminal cannot show must not stop a run.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
     try:
         app()
     except BoneyardError as error:

@@ -7,7 +7,7 @@ from autograder.errors import BoneyardError
 from autograder.sheets.marks_sheet import MarksSheet, maximum_in, named_column
 from autograder.sheets.table import Sheet, id_in, plain
 
-_ASSIGNMENT = re.compile(r"(?s)(.*?)[\s_]*\(\d+\)\s*")
+_ASSIGNMENT = re.compile(r"(?s)(.*?)[\s_]*[(（]\d+[)）]\s*")
 
 
 def read_canvas(path: Path, assignment: str, heading: str, out_of: float | None) -> MarksSheet:
@@ -17,9 +17,9 @@ def read_canvas(path: Path, assignment: str, heading: str, out_of: float | None)
     assert ids is not None
     others = [each for each in map(sheet.column, ("sisuserid", "sisloginid")) if each is not None]
     unnumbered = [row for _, row in sheet.body() if not row[ids].strip()]
-    # The posting policy's row has no label, and the points' label may be translated.
-    points = [row[column] for row in unnumbered if any(cell.strip() for cell in row[:ids])]
-    marks = MarksSheet(sheet, column, *maximum_in(points[0] if points else "", sheet, out_of))
+    # The label of the points' row may be translated. The posting policy's row has no digits.
+    points = next((row[column] for row in unnumbered if re.search(r"\d", row[column])), "")
+    marks = MarksSheet(sheet, column, *maximum_in(points, sheet, out_of))
     for number, row in sheet.body():
         if lms_id := id_in(row[ids]):
             marks.add(number, lms_id, row)

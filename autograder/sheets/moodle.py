@@ -14,8 +14,9 @@ _HANDED_IN = ("lastmodifiedsubmission", "zuletztgeandertabgabe")
 
 
 def read_moodle(path: Path, heading: str, out_of: float | None) -> MarksSheet:
-    sheet = Sheet.read(path, _is_header, "rows such as `Participant 123` below it")
-    body = list(sheet.body())
+    sheet = Sheet.read(path, _is_header, "ids such as `Participant 123` below it")
+    ids = _identifier_column(sheet.header, sheet.rows[sheet.top + 1 :]) or 0
+    body = [(number, row) for number, row in sheet.body() if _PARTICIPANT.fullmatch(row[ids])]
     most = sheet.column(*_MAXIMUM)
     if most is None:
         most = _constant_column([row for _, row in body])
@@ -30,10 +31,9 @@ def read_moodle(path: Path, heading: str, out_of: float | None) -> MarksSheet:
     column = (most or 0) - 1 if column is None else column
     marks = MarksSheet(sheet, column, *maximum_in(maxima[0] if maxima else "", sheet, out_of))
     marks.is_capped = True
-    ids = _identifier_column(sheet.header, body[0][1])
     emails = sheet.column("emailaddress", "emailadresse")
     for number, row in body:
-        if found := _PARTICIPANT.fullmatch(row[ids or 0]):
+        if found := _PARTICIPANT.fullmatch(row[ids]):
             marks.add(number, found[1], row)
             marks.aliases[found[1]] = [] if emails is None else [row[emails].strip()]
     return marks
@@ -47,16 +47,17 @@ def times_handed_in(marks: MarksSheet) -> dict[str, str]:
 
 
 def _is_header(row: list[str], below: list[list[str]]) -> bool:
-    first = next((each for each in below if any(map(str.strip, each))), [])
-    return sum(map(bool, map(str.strip, row))) > 2 and _identifier_column(row, first) is not None
+    return sum(map(bool, map(str.strip, row))) > 2 and _identifier_column(row, below) is not None
 
 
-def _identifier_column(header: list[str], first: list[str]) -> int | None:
+def _identifier_column(header: list[str], below: list[list[str]]) -> int | None:
     headings = [plain(cell) for cell in header]
     named = [n for n, heading in enumerate(headings) if heading in ("identifier", "id")]
     column = named[0] if named else next((n for n, each in enumerate(headings) if each), 0)
-    is_participant = column < len(first) and _PARTICIPANT.fullmatch(first[column])
-    return column if is_participant and not _PARTICIPANT.fullmatch(header[column]) else None
+    cells = [row[column] for row in below if column < len(row) and row[column].strip()]
+    # Under a heading that is not known, the very next row must be a participant's.
+    has_participants = any(map(_PARTICIPANT.fullmatch, cells if named else cells[:1]))
+    return column if has_participants and not _PARTICIPANT.fullmatch(header[column]) else None
 
 
 def _constant_column(rows: list[list[str]]) -> int | None:

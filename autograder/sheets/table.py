@@ -20,7 +20,7 @@ _MARKS = {
     codecs.BOM_UTF16_LE: "utf-16-le",
     codecs.BOM_UTF16_BE: "utf-16-be",
 }
-_NUMBER = re.compile(r"\d+([.,]\d+)?")
+_NUMBER = re.compile(r"\d+([.,]\d+)?([eE][+-]?\d\d?)?")
 # Is this row the header, given the rows below it?
 IsHeader = Callable[[list[str], list[list[str]]], bool]
 
@@ -128,7 +128,7 @@ def _decoded(path: Path, encoding: str) -> tuple[str, str, bytes]:
         raise BoneyardError(f"{path.name} is a workbook or a zip. Save it as CSV, and try again.")
     mark = next((mark for mark in _MARKS if raw.startswith(mark)), b"")
     guesses = ["utf-8", "cp1252", "latin-1"]
-    if b"\0" in raw[:200]:
+    if b"\0" in raw[:4]:
         guesses = ["utf-16-be" if raw[0] == 0 else "utf-16-le"]
     for each in [_MARKS[mark]] if mark else [encoding] if encoding else guesses:
         try:

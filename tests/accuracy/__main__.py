@@ -13,6 +13,8 @@ def table(examiner):
         wrong = measure_wrong(name, examiner)
         total = len(wrong.answers)
         yield f"Faults caught, {label}", total - len(wrong.missed), total, wrong.missed
+        astray = wrong.missed + wrong.elsewhere
+        yield "  on the check concerned", total - len(astray), total, astray
         yield f"Mistakes named rightly, {label}", len(wrong.named_rightly), total, wrong.unnamed
         yield (
             f"Mistakes named wrongly, {label}",

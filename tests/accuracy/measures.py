@@ -8,10 +8,14 @@ from tests.accuracy.mutants import MUTATED, is_caught, mutants
 
 @dataclass
 class Wrong:
-    """Lists of a catalogue's wrong answers. Only a name on the check concerned is counted."""
+    """Lists of a catalogue's wrong answers. Only a name on the check concerned is counted.
+
+    `elsewhere` lost a mark, but not on the check that its entry gives.
+    """
 
     answers: list = field(default_factory=list)
     missed: list = field(default_factory=list)
+    elsewhere: list = field(default_factory=list)
     named_rightly: list = field(default_factory=list)
     named_wrongly: list = field(default_factory=list)
     unnamed: list = field(default_factory=list)
@@ -20,9 +24,12 @@ class Wrong:
 def measure_wrong(name, examiner):
     found = Wrong([answer for answer in catalogue(name) if answer.fails])
     for answer in found.answers:
-        verdict = answer.verdicts(examiner)[answer.fails]
-        if verdict.passed:
+        verdicts = answer.verdicts(examiner)
+        verdict = verdicts[answer.fails]
+        if all(each.passed for each in verdicts.values()):
             found.missed.append(str(answer))
+        elif verdict.passed:
+            found.elsewhere.append(str(answer))
         elif verdict.mistake is None:
             found.unnamed.append(f"{answer} ({verdict.status}, {answer.mistakes})")
         elif verdict.mistake.id in answer.mistakes:

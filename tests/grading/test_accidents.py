@@ -2,11 +2,11 @@ import pytest
 
 from autograder.demo.damage import ACCIDENTS
 from autograder.demo.faults import FAULTS
-from tests.support.answers import lost
+from tests.support.answers import edited, examine, lost
 
 HARMLESS = {
     "a loop inside C": "sum(range(10**12))",
-    "a loop that catches everything": "while True:\n    try:\n        input()\n    except:\n        pass",
+    "a bare except": "while True:\n    try:\n        input()\n    except:\n        pass",
     "a wait": "import threading\nthreading.Event().wait()",
     "magics": "%matplotlib inline\n!ls\n%time 1 + 1",
     "shadowed names": "sum = 0\nhand = hand([])",
@@ -48,3 +48,28 @@ def test_advice_costs_no_marks(grade, work):
     result = grade(work).result
     assert lost(result) == set()
     assert [r.id for each in result.advice.values() for r in each] == ["no-hash", "callers-list"]
+
+
+@pytest.mark.parametrize(
+    ("check", "old", "new"),
+    [
+        (
+            "play_pig-bust",
+            '    print(f"  Bust',
+            '    scores[player] = 0\n            print(f"  Bust',
+        ),
+        ("pig-bust", "face == 1:\n", "face == 1:\n            self.scores[self.player] = 0\n"),
+        ("board-extend", "insert(0, d if d.right", "append(d if d.right"),
+        (
+            "board-extend",
+            "line.append(d if",
+            "line += [d] * (d.left == d.right)\n            self._line.append(d if",
+        ),
+    ],
+)
+def test_a_mistake_in_one_rule_is_not_charged_by_the_checks_that_pass_through_it(
+    examiner, check, old, new
+):
+    name = check.partition("-")[0]
+    verdicts = examine(examiner, name, **{name: edited(name, old, new)}).verdicts
+    assert [each for each, verdict in verdicts.items() if verdict.status == "failed"] == [check]

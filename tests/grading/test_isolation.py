@@ -100,7 +100,8 @@ def test_isolation_works_for_a_user_who_is_not_root(tmp_path):
         from autograder.sandboxed import confinement, landlock, seccomp
         if os.getuid() == 0:
             os.setuid(65534)
-        with tempfile.TemporaryDirectory(dir="/tmp") as own, tempfile.NamedTemporaryFile(dir="/tmp") as dummy:
+        tempfile.tempdir = "/tmp"
+        with tempfile.TemporaryDirectory() as own, tempfile.NamedTemporaryFile() as dummy:
             settings = confinement.Settings(1, 1, 2**28, 1000, 2**20, 0, True, own, [], [])
             if os.fork() == 0:
                 confinement.confine(settings, confinement.shared_rules(settings), own)

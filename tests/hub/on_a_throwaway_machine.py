@@ -89,7 +89,7 @@ def run_as(prefix, user, *command, cwd="."):
 
 def assignment_list(browser, url, user):
     page = browser.new_page()
-    page.set_default_timeout(180_000)
+    page.set_default_timeout(90_000)
     page.route(lambda address: not address.startswith(url), lambda route: route.abort())
     page.goto(url)
     page.get_by_label("Username").fill(user)
@@ -113,7 +113,7 @@ def test_a_class_from_fetching_to_feedback(prefix, url):
         pages = {user: assignment_list(browser, url, user) for user in (ADA, BO)}
         for user, page in pages.items():
             page.get_by_role("button", name="Fetch", exact=True).click()
-            page.locator("#fetched_assignments_list").get_by_role("link", name="pig").click()
+            page.locator("#fetched_assignments_list .assignment-notebooks-link").click()
             if user == ADA:
                 for name, content in Work(course, "pig").solved().files().items():
                     (home(ADA) / "pig" / name).write_bytes(content)

@@ -52,7 +52,7 @@ def test_an_unclear_roster_names_the_cause(saved, text, cause):
 
 
 def test_a_canvas_sheet_is_written_back_as_it_was(saved):
-    text = "\ufeffLastName;FirstName;ID;Section;Lab 2: Pig (9)\r\nPunkte;;;;12,50\r\nNg;Zoë;07;A;EX\r\n"
+    text = "\ufeffLastName;FirstName;ID;SIS;Lab 2: Pig (9)\r\nPunkte;;;;12,50\r\nNg;Zoë;07;A;EX\r\n"
     marks = read_canvas(saved(text), "pig", "", None)
     assert (marks.column, marks.maximum, marks.decimal, list(marks.rows)) == (4, 12.5, ",", ["07"])
     assert marks.sheet.content() == text.encode()
@@ -72,6 +72,7 @@ def test_an_unclear_canvas_column_or_maximum_is_asked_for(saved):
     [
         'Identifier,"Full name",Grade,"Maximum Grade"\n"Participant 77",Zoë,,20.00\n',
         "ID;Name;Bewertung;Bestwertung\nTeilnehmer/in77;Zoë;;20,00\n",
+        "T\n\nName,ID,Grade,Maximum Grade\n,,,(pts)\nZoë,Participant 77,,2.0E+01\n,Total,,9\n",
         "識別子,氏名,評点,最大評点\n参加者77,Zoë,,20.00\n",
     ],
 )

@@ -12,7 +12,7 @@ PREFIXES = {
 
 
 def download(path, lms, *attempts):
-    """Each attempt is a name, an id, a day of November 2026 and files. The 6th is the last in time."""
+    """Each attempt is a name, an id, a day of November 2026 and files. After the 6th is late."""
     with zipfile.ZipFile(path, "w") as packed:
         for name, id_, day, files in attempts:
             for file, content in files.items():

@@ -80,21 +80,25 @@ class Judge:
     def _core(self, check: Check) -> Finding:
         found = self._run(check.main)
         if found.failure:
-            for fallback in check.fallbacks:
-                allowed = not fallback.when or self._run(self._checks[fallback.when].main).failure
-                if allowed and not self._run(fallback).failure:
-                    return Finding()
-            return found
+            if not any(map(self._stands_in, check.fallbacks)):
+                return found
+            found = Finding()
         for given, then in check.follow_ups:
             if not self._run(given).failure and self._run(then).failure:
                 return self._run(then)
         return found
 
+    def _stands_in(self, fallback: Trial) -> bool:
+        allowed = not fallback.when or self._run(self._checks[fallback.when].main).failure
+        return bool(allowed) and not self._run(fallback).failure
+
     def _whole(self, check: Check) -> Finding:
         found = self._core(check)
         if not found.failure:
             for extra in check.extras:
-                ready = not any(self._core(self._checks[id_]).failure for id_ in extra.when.split())
+                ready = not any(
+                    self._whole(self._checks[id_]).failure for id_ in extra.when.split()
+                )
                 if ready and self._run(extra).failure:
                     return self._run(extra)
         return found

@@ -49,7 +49,7 @@ class Check:
     - `fallbacks` prove the same thing by other methods. One is tried when `main` fails, if
       the `main` of its `when` check fails too (or always, without a `when`).
     - `follow_ups` are pairs: if the first trial passes, the second counts as part of `main`.
-    - `extras` must pass as well, but only once their `when` check has shown that it works.
+    - `extras` must pass as well, but only if their `when` check passes. These form no cycle.
     - `needs` are the checks whose failure is reported as the cause of this one's.
 
     `section` is the heading of the lesson's section that teaches it.
