@@ -7,6 +7,7 @@ from typing import NamedTuple
 from autograder.archives import InputLimits
 from autograder.course.assignment import Assignment, Lesson, points_of, role_of
 from autograder.course.folder import Course
+from autograder.grading.doubts import doubts
 from autograder.grading.notebooks import autograded
 from autograder.grading.plain import PlainTests
 from autograder.judge.examiner import Answers, Examiner
@@ -14,12 +15,8 @@ from autograder.rebuild import Rebuilt, rebuild
 from autograder.rebuild.reading import same
 from autograder.results import Result
 from autograder.run import Sandbox, SandboxError
-from tabletop.checks.model import Procedure, Verdict
-from tabletop.engine.observation import STOPPED
+from tabletop.checks.model import Verdict
 from tabletop.notebooks import Cell, id_of, nbgrader_of, program, text_of
-
-# What a statement that was stopped half way leaves behind it.
-_SIGNS_OF_A_GAP = ("NameError", "KeyError", "IndexError")
 
 
 class Graded(NamedTuple):
@@ -88,12 +85,7 @@ class Grader(ExitStack):
                 result.verdicts[lesson.name][name] = verdict
                 if score is None:
                     result.attention.append(f"{name} was not marked. {verdict.note}")
-        strategies = {
-            name
-            for name in self._exercises
-            if isinstance(self._examiner.library.exercise(name).checks[0].main, Procedure)
-        }
-        result.attention += _cut_short(result, examined.verdicts, strategies)
+        result.attention += doubts(self._examiner, answers, examined, files)
 
     def _answers(self, rebuilt: Rebuilt) -> Answers:
         library = self._examiner.library
@@ -124,20 +116,6 @@ def _read_answers(lesson: Lesson, cells: list[dict[str, object]], result: Result
             scores[id_of(cell)] = 0.0 if untouched and role_of(cell) == "written" else None
     result.answers[lesson.name], result.scores[lesson.name] = texts, scores
     result.verdicts[lesson.name] = {}
-
-
-def _cut_short(result: Result, verdicts: dict[str, Verdict], strategies: set[str]) -> list[str]:
-    """A slow but right set-up, such as a table being worked out, looks like this when stopped."""
-    stopped = {each.name: each.seen for each in result.problems if each.seen.error == STOPPED}
-    return list(
-        {
-            name: f"{name} may have failed only because `{stopped[name].line}` was stopped "
-            f"({stopped[name].message}). Raise RunLimits.load_seconds if it just needs longer."
-            for check, verdict in verdicts.items()
-            if (name := check.partition("-")[0]) in stopped and verdict.failure
-            if name in strategies or verdict.failure.observed.error in _SIGNS_OF_A_GAP
-        }.values()
-    )
 
 
 def _our_fault(error: Exception) -> str:

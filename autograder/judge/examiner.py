@@ -13,6 +13,7 @@ from autograder.run import Sandbox, Session
 from tabletop.checks.judge import Judge, attempt
 from tabletop.checks.model import Failure, Finding, Procedure, Remark, Subject, Trial, Verdict
 from tabletop.engine.loading import Problem, Source
+from tabletop.engine.observation import STOPPED
 from tabletop.mistakes import advise, diagnosed
 
 # Each exercise's Python, cell by cell, as `tabletop.notebooks.program` gives it.
@@ -79,6 +80,7 @@ class _Sitting(ExitStack):
         self._own: Mix = frozenset(name for name in exercise.uses if not answers.get(name))
         self._open: dict[Mix, tuple[Session, Subject]] = {}
         self._leans_on: set[str] = set()
+        self._hung: set[Mix] = set()
 
     def examine(self) -> Examination:
         name = self._exercise.name
@@ -120,10 +122,13 @@ class _Sitting(ExitStack):
     def _attempt(self, part: Trial | Procedure) -> Finding:
         reference = self._examiner.library.reference(self._exercise.name)
         found: dict[Mix, Finding] = {}
-        for mix in self._mixes():
+        # Once their own classes have hung, each further try with them would cost seconds.
+        for mix in sorted(self._mixes(), key=lambda mix: mix in self._hung):
             found[mix] = attempt(part, self._sitting_with(mix)[1], reference)
-            if not found[mix].failure:
+            if not (failure := found[mix].failure):
                 return found[mix]
+            if failure.observed.error == STOPPED:
+                self._hung.add(mix)
         own, fair = found[self._own], found[self._fairest]
         leans_on = {
             name for name in self._fairest - self._own if _pries(name, own.failure, fair.failure)

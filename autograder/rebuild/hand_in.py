@@ -84,6 +84,11 @@ def _choose(
             )
         if best := [*rivals, *worked, *(r for r in able if r.is_lesson)]:
             chosen[name] = best[0]
+            rebuilt.repairs += [
+                f"{each.document.name} also has {name}. The one in {best[0].document.name} counted."
+                for each in worked
+                if each not in (*rivals, best[0]) and each.document not in claimed
+            ]
     return chosen
 
 

@@ -169,10 +169,11 @@ def _join_split_cells(reading: Reading) -> None:
 
 
 def _continues(run: list[Own], each: Own) -> bool:
-    text, same_id = each.piece.text, each.answers == run[0].answers != ""
-    if _FRAGMENT.match(text) or (same_id and text.lstrip("\n")[:1].isspace()):
+    same_id = each.answers == run[0].answers != ""
+    indented = each.piece.text.lstrip("\n")[:1].isspace()
+    if _FRAGMENT.match(each.piece.text) or (same_id and indented):
         return True
-    return same_id and not _parses("\n".join(part.piece.text for part in run))
+    return (same_id or indented) and not _parses("\n".join(part.piece.text for part in run))
 
 
 def _find_code(reading: Reading, name: str, stub: str) -> None:

@@ -19,8 +19,9 @@ def test_an_accident_in_the_answers_own_cell_costs_nothing(grade, work, code):
     assert (lost(result), result.attention) == (set(), [])
 
 
-def test_a_syntax_error_in_another_cell_costs_nothing(grade, work):
-    result = grade(work.insert("hand", "def broken(:", 0)).result
+@pytest.mark.parametrize("where", ["insert", "append"])
+def test_a_syntax_error_outside_the_class_costs_nothing(grade, work, where):
+    result = grade(getattr(work, where)("hand", "def broken(:")).result
     assert lost(result) == set() and result.problems[0].seen.line == "def broken(:"
 
 

@@ -71,8 +71,9 @@ def test_helpers_count_from_extra_cells_locked_cells_and_modules(grade, work):
     assert_full_marks(grade(work.files() | {"helper.py": b"def same(x):\n    return x"}))
 
 
-def test_a_split_that_left_the_second_half_without_tags(grade, work):
-    head, joint, tail = MODELS["hand"].partition("    def has_a")
+@pytest.mark.parametrize("at", ['    """Tiles', "    def has_a", "        return any("])
+def test_a_split_that_left_the_second_half_without_tags(grade, work, at):
+    head, joint, tail = MODELS["hand"].partition(at)
     work.cell("hand")["source"] = head
     assert_full_marks(grade(work.insert("hand", joint + tail)))
 
@@ -94,6 +95,17 @@ def test_two_different_answers_need_attention(grade, work):
     other = work.replace("hand", "tile.right", "0").files()["02-hand.ipynb"]
     (reason,) = grade(first | {"02-hand (1).ipynb": other}).result.attention
     assert "02-hand.ipynb and 02-hand (1).ipynb hold different answers" in reason
+
+
+def test_a_later_definition_counts_but_needs_attention_if_it_is_worse(grade, work):
+    (reason,) = grade(work.insert("hand-order", "class hand:\n    pass")).result.attention
+    assert "hand is defined more than once" in reason
+    assert_full_marks(grade(work.insert("hand_why", MODELS["hand"])))
+
+
+def test_a_draft_beside_the_lesson_is_noted(grade, work):
+    assert_full_marks(graded := grade(work.files() | {"try.py": b"class hand:\n    pass"}))
+    assert graded.result.repairs == ["try.py also has hand. The one in 02-hand.ipynb counted."]
 
 
 def test_a_missing_earlier_lesson_costs_only_its_own_marks(grade, work):

@@ -5,6 +5,7 @@ import __future__
 import ast
 import builtins
 import linecache
+import re
 import sys
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
@@ -18,6 +19,7 @@ from tabletop.engine.guard import Guard
 from tabletop.engine.observation import Observation, observed_error
 
 _FUTURE = __future__.annotations.compiler_flag
+_BLOCK_START = re.compile(r"\n(?=[^\s\])}#])(?!(?:else|elif|except|finally)\b)")
 _cell_numbers = count(1)
 
 # A source's name, a cell's index in it, and a statement's index in that.
@@ -175,7 +177,19 @@ def _parsed(cell: str, name: str, problems: list[Problem]) -> list[ast.stmt]:
         return ast.parse(cell).body
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         problems.append(_unreadable(name, cell, error))
-        return []
+    # A slip in a scratch line must not cost the class above it.
+    statements: list[ast.stmt] = []
+    above = 0
+    decorators = ""
+    for part in _BLOCK_START.split(cell):
+        if part.startswith("@"):
+            decorators += f"{part}\n"
+            continue
+        block, decorators = decorators + part, ""
+        with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
+            statements += [ast.increment_lineno(node, above) for node in ast.parse(block).body]
+        above += block.count("\n") + 1
+    return statements
 
 
 def _unreadable(name: str, cell: str, error: Exception) -> Problem:

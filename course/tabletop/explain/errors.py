@@ -14,7 +14,7 @@ _MEANINGS = {
     "NotImplementedError": "This part is not written yet: it still has the outline's `raise` line.",
     "PermissionError": "Graded code cannot use other files, programs or the network.",
     "RecursionError": "A function keeps calling itself, and never gets to an answer.",
-    "SyntaxError": "Python cannot read this, so nothing in that cell was run. Look for a missing "
+    "SyntaxError": "Python cannot read this, so it could not be run. Look for a missing "
     "colon, bracket or quote, or uneven indentation, here or on the line above.",
     "SystemExit": "`exit()` ends the whole program. To leave a function, use `return`.",
     "TypeError": "A value of the wrong kind was used, or a call has the wrong number of arguments.",
