@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from autograder.course.assignment import Assignment
-from autograder.course.folder import Course
+from autograder.course.folder import EXCHANGE_FILES, Course
 from autograder.explain.pages import page
 from autograder.files import write_whole
 from autograder.results import Mark, Result, Standing
@@ -65,27 +65,28 @@ def write_feedback(course: Course, assignment: Assignment, standing: Standing) -
     )
     submitted = course.submitted(standing.student, assignment.name)
     folder = course.feedback(standing.student, assignment.name)
-    path = folder / f"{_page_name(submitted, assignment)}.html"
-    for old in folder.glob("*.html"):
-        if old != path and _OURS in old.read_bytes():
+    paths = [folder / f"{name}.html" for name in _page_names(submitted, assignment)]
+    for old in set(folder.glob("*.html")) - set(paths):
+        if _OURS in old.read_bytes():
             old.unlink()
-    write_whole(path, content)
+    for path in paths:
+        write_whole(path, content)
     _prepare_for_exchange(submitted, folder)
-    return path
+    return paths[0]
 
 
-def _page_name(submitted: Path, assignment: Assignment) -> str:
-    """The exchange hands back only a page that is named after a submitted notebook."""
+def _page_names(submitted: Path, assignment: Assignment) -> list[str]:
+    """Assignment List offers feedback only once every submitted notebook has a page."""
     handed_in = sorted(path.stem for path in submitted.glob("*.ipynb"))
+    if handed_in and all((submitted / name).exists() for name in EXCHANGE_FILES):
+        return handed_in
     lessons = [lesson.name for lesson in assignment.lessons]
-    through_exchange = (submitted / "timestamp.txt").exists()
-    choices = [name for name in lessons if name in handed_in] + handed_in * through_exchange
-    return (choices or lessons)[0]
+    return ([name for name in lessons if name in handed_in] or lessons)[:1]
 
 
 def _prepare_for_exchange(submitted: Path, folder: Path) -> None:
     """`nbgrader release_feedback` stops at the first student who lacks either file."""
-    for name, filler in (("timestamp.txt", ""), ("submission_secret.txt", secrets.token_hex(32))):
+    for name, filler in zip(EXCHANGE_FILES, ("", secrets.token_hex(32)), strict=True):
         if (submitted / name).is_file() and not (submitted / name).is_symlink():
             shutil.copyfile(submitted / name, folder / name)
         elif not (folder / name).exists():

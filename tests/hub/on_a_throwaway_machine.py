@@ -129,7 +129,7 @@ def test_a_class_from_fetching_to_feedback(prefix, url):
         for user, page in pages.items():
             page.get_by_role("button", name="Fetch Feedback").click()
             expect(page.get_by_text("view feedback")).to_be_visible()
-            (fetched,) = home(user).glob("pig/feedback/*/*.html")
+            (fetched,) = home(user).glob("pig/feedback/*/05-pig-loop.html")
             total = "20 out of 24" if user == ADA else ">0 out of 24"
             assert total in fetched.read_text(encoding="utf-8")
 
