@@ -103,6 +103,7 @@ def _before_the_end(games: Iterable[Playout]) -> list[Playout]:
 
 _OPENINGS = [played.first(1) for played in _TWO[::2] if len(played.moves) > 1]
 _BOTH_ENDS = Playout([[(1, 2), (2, 3), (5, 5)], [(3, 1), (6, 6)]], [((1, 2), True), ((2, 3), True)])
+_TWO_WAYS = Playout([[(1, 2), (3, 1), (5, 5)], [(2, 3), (6, 6)]], _BOTH_ENDS.moves)
 
 EXERCISE = Exercise(
     "game",
@@ -178,7 +179,10 @@ EXERCISE = Exercise(
             section="Legal moves",
             needs=["game-start", "game-set"],
             fallbacks=[
-                Trial(_then(_under_way([_SMALL]), _MOVES), _then(_under_way(_SOME_PLAIN), _MOVES))
+                Trial(
+                    _then([*_under_way([_SMALL]), _TWO_WAYS], _MOVES),
+                    _then(_under_way(_SOME_PLAIN), _MOVES),
+                )
             ],
             extras=[
                 Trial(

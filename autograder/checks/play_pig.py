@@ -100,7 +100,7 @@ EXERCISE = Exercise(
             "play_pig-replies",
             "An empty reply, y or yes rolls, and any other holds",
             Trial(
-                _replies(["", "yes", "Y", " y ", "YES", " ", "n", "no", "hold", "yep"]),
+                _replies(["", "yes", "Y", " y ", "YES", " ", "n", "no", "hold", "yep", "es"]),
                 _replies(
                     [
                         "Yes",
@@ -109,7 +109,6 @@ EXERCISE = Exercise(
                         "  ",
                         "N",
                         "ye",
-                        "es",
                         "e",
                         "s",
                         "yy",

@@ -28,13 +28,12 @@ class Part:
 
     @property
     def failures(self) -> list[Verdict]:
-        """Root causes first, and not those that an instructor has overruled."""
-        failed = [
+        """Root causes alone, and not those that an instructor has overruled."""
+        return [
             verdict
             for mark, verdict in self.checks
-            if verdict and verdict.status in ("failed", "blocked") and mark.earned != mark.possible
+            if verdict and verdict.status == "failed" and mark.earned != mark.possible
         ]
-        return sorted(failed, key=lambda verdict: verdict.status == "blocked")
 
 
 def write_all_feedback(

@@ -11,7 +11,7 @@ from markupsafe import Markup
 from tabletop.checks.model import Verdict
 from tabletop.engine.observation import Observation
 from tabletop.explain import as_html, headline
-from tabletop.explain.errors import error_sentences, error_text
+from tabletop.explain.errors import error_text
 from tabletop.pages import environment
 
 
@@ -40,7 +40,6 @@ def _templates() -> Environment:
     templates.filters.update(
         explained=lambda verdict: Markup(as_html(verdict)),
         error_text=error_text,
-        error_sentences=error_sentences,
         headline=headline,
         number=number,
         without_own_words=_without_own_words,

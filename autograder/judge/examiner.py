@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import combinations
 from pathlib import Path
@@ -91,9 +91,10 @@ class _Sitting(ExitStack):
         verdicts = [judge.verdict(check.id) for check in self._exercise.checks]
         failing = [verdict for verdict in verdicts if not verdict.passed]
         session, subject = self._sitting_with(self._fairest if failing else self._own)
+        problems = [problem for problem in session.problems if problem.name == name]
         return Examination(
-            {verdict.check: diagnosed(verdict, subject) for verdict in verdicts},
-            [problem for problem in session.problems if problem.name == name],
+            {each.check: _with_cause(diagnosed(each, subject), problems) for each in verdicts},
+            problems,
             {name: advise(verdicts, subject)},
             [
                 f"{name} relies on the insides of the student's own {earlier}, which has "
@@ -147,6 +148,14 @@ class _Sitting(ExitStack):
             session = self.enter_context(self._examiner.sandbox.open(sources))
             self._open[mix] = session, Subject(session.observe)
         return self._open[mix]
+
+
+def _with_cause(verdict: Verdict, problems: list[Problem]) -> Verdict:
+    """An answer that failed to load was written all the same, and that failure is what to show."""
+    undefined = verdict.failure and verdict.failure.observed.error == "NameError"
+    if verdict.status != "unwritten" or not undefined or not problems:
+        return verdict
+    return replace(verdict, status="failed", failure=Failure("", "", "", observed=problems[0].seen))
 
 
 def _pries(name: str, own: Failure | None, fair: Failure | None) -> bool:

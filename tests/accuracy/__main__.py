@@ -4,7 +4,7 @@ import sys
 
 from autograder.judge.examiner import Examiner
 from autograder.run import Sandbox
-from tests.accuracy.measures import measure_mutants, measure_right, measure_wrong
+from tests.accuracy.measures import measure_mutants, measure_right, measure_visible, measure_wrong
 
 
 def table(examiner):
@@ -22,6 +22,13 @@ def table(examiner):
             total,
             wrong.named_wrongly,
         )
+    answers, unseen = measure_visible()
+    yield (
+        "Faults caught by visible checks, held-out",
+        len(answers) - len(unseen),
+        len(answers),
+        unseen,
+    )
     answers, refused = measure_right(examiner)
     yield "Right answers accepted", len(answers) - len(refused), len(answers), refused
     made, survivors = measure_mutants(examiner)

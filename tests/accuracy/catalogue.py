@@ -9,8 +9,9 @@ import tomllib
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from tabletop.checks import visible
 from tabletop.notebooks import as_python
-from tests.support.answers import MODELS, examine
+from tests.support.answers import MODELS, examine, live
 
 
 @dataclass
@@ -27,12 +28,18 @@ class Answer:
         return f"{self.exercise}: {self.name}"
 
     def verdicts(self, examiner):
+        return examine(examiner, self.exercise, **self._cells()).verdicts
+
+    def passes_visible_checks(self):
+        subject = visible.live_subject(self.exercise, live(**self._cells()))
+        return all(verdict.passed for verdict in visible.verdicts(self.exercise, subject))
+
+    def _cells(self):
         code = self.code or MODELS[self.exercise]
         for old, new in self.edits:
             assert old in code, f"{self} has no {old!r}"
             code = code.replace(old, new)
-        changed = self.earlier | {self.exercise: as_python(code)}
-        return examine(examiner, self.exercise, **changed).verdicts
+        return self.earlier | {self.exercise: as_python(code)}
 
 
 def catalogue(name):

@@ -39,6 +39,12 @@ def measure_wrong(name, examiner):
     return found
 
 
+def measure_visible():
+    """The held-out answers, and those whose fault a student would first hear of in their mark."""
+    answers = catalogue("held_out")
+    return answers, [str(answer) for answer in answers if answer.passes_visible_checks()]
+
+
 def measure_right(examiner):
     """All the right answers, and those that lost a mark."""
     answers = catalogue("right")

@@ -1,6 +1,6 @@
 """The figures of docs/accuracy.md may get better, and never worse."""
 
-from tests.accuracy.measures import measure_mutants, measure_right, measure_wrong
+from tests.accuracy.measures import measure_mutants, measure_right, measure_visible, measure_wrong
 from tests.accuracy.mutants import EQUIVALENT
 
 
@@ -15,6 +15,10 @@ def test_the_held_out_faults(examiner):
     wrong = measure_wrong("held_out", examiner)
     assert wrong.missed == [] and len(wrong.elsewhere) <= 3
     assert len(wrong.named_rightly) >= 51 and len(wrong.named_wrongly) <= 1
+
+
+def test_the_visible_checks_catch_the_held_out_faults():
+    assert measure_visible()[1] == []
 
 
 def test_every_right_answer_earns_every_mark(examiner):

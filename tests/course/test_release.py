@@ -49,14 +49,15 @@ def test_a_release_holds_no_answer_and_no_hidden_test(pristine, assignment):
     assert set(re.findall(r'"hidden": (..)', text)) == {"[]", "{}"}
 
 
-@pytest.mark.parametrize("lesson", ["01-domino", "04-game", "05-pig-loop", "08-domino-player"])
+@pytest.mark.parametrize("lesson", ["01-domino", "02-hand", "05-pig-loop", "08-domino-player"])
 def test_run_all_on_an_untouched_lesson_says_what_to_do_next(course, lesson):
     (path,) = course.root.glob(f"release/*/{lesson}.ipynb")
     notebook = nbformat.read(path, as_version=4)
     with pytest.raises(CellExecutionError):
         NotebookClient(notebook, resources={"metadata": {"path": path.parent}}).execute()
     *_, told, error = (output for cell in notebook.cells for output in cell.get("outputs", []))
-    assert "replace `raise NotImplementedError()`" in told.data["text/plain"]
+    step = "Write `domino.__init__` first" if lesson == "02-hand" else "replace `raise Not"
+    assert step in told.data["text/plain"]
     assert len(error.traceback) == 1 and error.traceback[0].endswith("not written yet")
 
 

@@ -4,6 +4,7 @@ import textwrap
 from dataclasses import dataclass, field
 
 from tabletop.checks.model import Failure, Remark, Verdict
+from tabletop.engine.observation import Observation
 from tabletop.explain import pictures
 from tabletop.explain.errors import error_sentences, error_text
 from tabletop.pages import render, styled
@@ -59,7 +60,7 @@ def _told(verdict: Verdict) -> _Telling:
     if verdict.status == "blocked":
         told.sentences.append(f"It depends on “{verdict.blocked_by}”. Put that right first.")
     elif verdict.status == "unwritten" and verdict.failure:
-        told.sentences.append(_next_step(verdict.failure, verdict.section))
+        told.sentences.append(_next_step(verdict, verdict.failure.observed))
     elif verdict.failure:
         _add_failure(told, verdict.failure)
         section = (verdict.mistake and verdict.mistake.section) or verdict.section
@@ -69,9 +70,14 @@ def _told(verdict: Verdict) -> _Telling:
     return told
 
 
-def _next_step(failure: Failure, section: str) -> str:
-    seen = failure.observed
-    see = f" See “{section}”." if section else ""
+def _next_step(verdict: Verdict, seen: Observation) -> str:
+    see = f" See “{verdict.section}”." if verdict.section else ""
+    owner, dot, _ = seen.function.partition(".")
+    if dot and owner != verdict.check.partition("-")[0]:
+        return (
+            f"Write `{seen.function}` first. If it is from an earlier lesson, save that "
+            "notebook afterwards, and run this one's first cell again."
+        )
     if seen.error == "NameError":
         return f"Python found nothing to check ({seen.message}).{see}"
     return (
