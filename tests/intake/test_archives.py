@@ -16,7 +16,7 @@ class LegacyInfo(zipfile.ZipInfo):
         super().__init__(raw.decode("cp437"))
 
     def _encodeFilenameFlags(self):
-        return self.filename.encode("cp437"), self.flag_bits
+        return self.filename.encode("cp437"), self.flag_bits & ~0x800
 
 
 @pytest.fixture
