@@ -17,12 +17,13 @@ from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 
+import nbformat
 import psutil
 
 from autograder.cli.opening import opened
 from autograder.course.creation import create_course
 from autograder.course.folder import Course
-from autograder.course.gradebook import open_gradebook, put_scripts_on_path
+from autograder.course.gradebook import put_scripts_on_path
 from autograder.demo.damage import ACCIDENTS, TO_CELLS, TO_FILES
 from autograder.demo.faults import FAULTS
 from autograder.demo.work import Work, write_files
@@ -59,12 +60,14 @@ def timed(course: Course, *command: str) -> tuple[float, float]:
     start, peak = time.perf_counter(), 0
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     process = psutil.Popen([program, *command[1:]], cwd=course.root, **quiet)
-    while process.poll() is None:
+    status = None
+    while status is None:
         with suppress(psutil.Error):
             family = [process, *process.children(recursive=True)]
             peak = max(peak, sum(each.memory_info().rss for each in family))
-        time.sleep(0.1)
-    if process.returncode:
+        with suppress(psutil.TimeoutExpired):
+            status = process.wait(0.5)
+    if status:
         raise SystemExit(f"{' '.join(command)} failed")
     return time.perf_counter() - start, peak / 1e6
 
@@ -82,11 +85,12 @@ def wrong_marks(course: Course, expected: dict[str, set[str]]) -> list[str]:
 
 def without_hidden_tests(course: Course) -> None:
     """Leaves stock nbgrader only its own work: kernels, cells, the gradebook and pages."""
-    with open_gradebook(course) as book:
-        for notebook in book.find_assignment(ASSIGNMENT).notebooks:
-            for cell in notebook.source_cells:
-                cell.source = cell.source.partition("### BEGIN HIDDEN TESTS")[0]
-        book.db.commit()
+    for path in course.source(ASSIGNMENT).glob("*.ipynb"):
+        notebook = nbformat.read(path, as_version=4)
+        for cell in notebook.cells:
+            cell.source = cell.source.partition("### BEGIN HIDDEN TESTS")[0]
+        nbformat.write(notebook, path)
+    timed(course, "nbgrader", "generate_assignment", ASSIGNMENT, "--force")
 
 
 def stock_seconds(course: Course, students: int) -> float:

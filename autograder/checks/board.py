@@ -117,7 +117,16 @@ _MISSES: Sequences = (
     ],
     _one_more("misses"),
 )
-_RETURNS: Sequences = (_FIRST[0][1:] + _FITS[0], _FIRST[1] + _FITS[1])
+
+
+def _some(sequences: Sequences) -> Sequences:
+    """Every fifth case and the long lines, for a second look at moves that are all tried once."""
+    return sequences[0], [
+        moves for n, moves in enumerate(sequences[1]) if n % 5 == 0 or len(moves) > 4
+    ]
+
+
+_RETURNS: Sequences = (_FIRST[0][1:] + _FITS[0], _FIRST[1] + _some(_FITS)[1])
 # A board that does nothing refuses everything, so refusing is shown beside accepting.
 _CARRIES_ON: list[Moves] = [
     [_START, ((5, 6), True), ((2, 3), True)],
@@ -167,8 +176,8 @@ EXERCISE = Exercise(
             section="None is not 0",
             needs=["board-empty"],
             extras=[
-                _states(_FITS, _ENDS, "board-extend"),
-                _states(_TURNS, _ENDS, "board-turn"),
+                _states(_some(_FITS), _ENDS, "board-extend"),
+                _states(_some(_TURNS), _ENDS, "board-turn"),
                 _states(_A_FEW_MISSES, _ENDS, "board-refuse"),
             ],
             # A wrong end breaks later plays, so it must be seen while the line is still right.
@@ -181,8 +190,8 @@ EXERCISE = Exercise(
             section="Showing the line",
             needs=["board-empty"],
             extras=[
-                _states(_FITS, "repr(b)", "board-extend"),
-                _states(_TURNS, "repr(b)", "board-extend board-turn"),
+                _states(_some(_FITS), "repr(b)", "board-extend"),
+                _states(_some(_TURNS), "repr(b)", "board-extend board-turn"),
             ],
         ),
         Check(
@@ -202,7 +211,7 @@ EXERCISE = Exercise(
             section="Turning a tile to fit",
             needs=["board-empty", "board-extend"],
             fallbacks=[_states(_TURNS, _ENDS, "board-extend")],
-            extras=[_results(_TURNS, "{}", "board-extend")],
+            extras=[_results(_some(_TURNS), "{}", "board-extend")],
         ),
         Check(
             "board-refuse",

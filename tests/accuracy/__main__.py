@@ -23,12 +23,8 @@ def table(examiner):
             wrong.named_wrongly,
         )
     answers, unseen = measure_visible()
-    yield (
-        "Faults caught by visible checks, held-out",
-        len(answers) - len(unseen),
-        len(answers),
-        unseen,
-    )
+    seen = len(answers) - len(unseen)
+    yield "Faults caught by visible checks, held-out", seen, len(answers), unseen
     answers, refused = measure_right(examiner)
     yield "Right answers accepted", len(answers) - len(refused), len(answers), refused
     made, survivors = measure_mutants(examiner)
