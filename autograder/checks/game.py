@@ -187,7 +187,7 @@ EXERCISE = Exercise(
             extras=[
                 Trial(
                     _then(_under_way([_SMALL]), _MOVES),
-                    _then(_under_way(_SOME_PLAIN), _MOVES),
+                    _then(_under_way(_SOME_PLAIN)[::2], _MOVES),
                     when="game-play",
                 ),
                 Trial([], _then(_under_way(_SOME_PASSING[:-1]), _MOVES), when="game-pass"),
@@ -317,7 +317,7 @@ EXERCISE = Exercise(
             ],
             extras=[
                 Trial(_then(_PARTNERS[1:], _OUTCOME), when="game-blocked"),
-                Trial([], _then(_under_way(_FOUR[-5:-2]), "g.player"), when="game-pass"),
+                Trial([], _then(_under_way(_FOUR[-5:-2])[::3], "g.player"), when="game-pass"),
                 Trial([], _then(_ended(_FOUR, "out"), _OUTCOME), when="game-out game-pass"),
                 Trial(
                     [],

@@ -86,7 +86,7 @@ class _Sitting(ExitStack):
         name = self._exercise.name
         for check in self._exercise.checks:
             for trial in check.trials:
-                self._examiner.sandbox.precompile(trial.visible, trial.hidden)
+                self._examiner.sandbox.precompile(*trial.batches)
         judge = Judge(self._exercise.checks, self._attempt)
         verdicts = [judge.verdict(check.id) for check in self._exercise.checks]
         failing = [verdict for verdict in verdicts if not verdict.passed]

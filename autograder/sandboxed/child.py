@@ -71,13 +71,14 @@ def serve(
     send(replies, Confined())
     names = _load(first, settings, replies)
     wind_up = partial(kill_after, settings.cpu_seconds + _GRACE_SECONDS)
-    while True:
-        wanted = msgspec.json.decode(receive(requests), type=Observe).scenarios
-        codes = batches[wanted] if isinstance(wanted, int) else [*map(compiled, wanted)]
-        with Guard((), settings.cpu_seconds, math.inf, settings.output_characters) as guard:
+    with Guard((), settings.cpu_seconds, math.inf, settings.output_characters) as guard:
+        while True:
+            wanted = msgspec.json.decode(receive(requests), type=Observe).scenarios
+            codes = batches[wanted] if isinstance(wanted, int) else [*map(compiled, wanted)]
+            guard.begin_batch()
             observed = observe_compiled(codes, names, guard, wind_up)
-        kill_after(0)
-        send(replies, Observed(observed))
+            kill_after(0)
+            send(replies, Observed(observed))
 
 
 def _load(request: Load, settings: Settings, replies: IO[bytes]) -> dict[str, Any]:

@@ -65,7 +65,7 @@ def is_caught(mutant, examiner):
     library, sandbox = examiner.library, examiner.sandbox
     exercise = library.exercise(mutant.exercise)
     for trial in (trial for check in exercise.checks for trial in check.trials):
-        sandbox.precompile(trial.visible, trial.hidden)
+        sandbox.precompile(*trial.batches)
     sources = [reference_source(library.exercise(name)) for name in exercise.uses]
     with sandbox.open([*sources, Source(exercise.name, (mutant.code,))]) as session:
         reference = library.reference(exercise.name)

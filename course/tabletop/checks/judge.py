@@ -24,8 +24,8 @@ def attempt(part: Trial | Procedure, subject: Subject, reference: Observer) -> F
     if isinstance(part, Procedure):
         finding: Finding = resolve_name(part.target)(subject, **{**part.visible, **part.hidden})
         return finding
-    for scenarios in (part.visible, part.hidden):
-        if scenarios and (failure := _first_failure(scenarios, part.compare, subject, reference)):
+    for scenarios in part.batches:
+        if failure := _first_failure(scenarios, part.compare, subject, reference):
             return Finding(failure)
     return Finding()
 

@@ -2,10 +2,13 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import chain
 from typing import Any, Literal, Self
 
 from tabletop.engine.observation import Observation, Observer
+
+_FEW = 160
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,13 @@ class Trial:
     hidden: Sequence[str] = ()
     compare: str = "equal"
     when: str = ""
+
+    @cached_property
+    def batches(self) -> list[Sequence[str]]:
+        """A few hidden scenarios go with the visible ones. Many wait until those have passed."""
+        together = len(self.hidden) <= _FEW
+        batches = [[*self.visible, *self.hidden]] if together else [self.visible, self.hidden]
+        return [each for each in batches if each]
 
     def without_hidden(self) -> Self:
         return type(self)(self.visible, (), self.compare, self.when)

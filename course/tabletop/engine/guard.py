@@ -96,6 +96,7 @@ class Guard:
         self._namespaces = list(namespaces)
         self._cpu_seconds, self._wall_seconds = cpu_seconds, wall_seconds
         self._calls = 0
+        self._began = time.process_time()
         self._running = self._interrupted = False
         self._lock = threading.Lock()
         self._done = threading.Event()
@@ -119,6 +120,10 @@ class Guard:
 
     def __exit__(self, *exception: object) -> None:
         self._undo.close()
+
+    def begin_batch(self) -> None:
+        """Renew the time that the calls from here on may take together."""
+        self._began = time.process_time()
 
     def run(self, function: Callable[[], T]) -> T:
         """Call `function` with a fresh allowance of time."""
@@ -148,7 +153,7 @@ class Guard:
             pass
 
     def _watch(self) -> None:
-        began = cpu = time.process_time()
+        cpu = time.process_time()
         wall, calls = time.monotonic(), self._calls
         while not self._done.wait(_POLL_SECONDS):
             now = time.process_time()
@@ -156,7 +161,7 @@ class Guard:
                 cpu, wall, calls = now, time.monotonic(), self._calls
             if (
                 now - cpu > self._cpu_seconds
-                or now - began > self._cpu_seconds * CALLS_WORTH_OF_TIME
+                or now - self._began > self._cpu_seconds * CALLS_WORTH_OF_TIME
                 or time.monotonic() - wall > self._wall_seconds
             ):
                 self._interrupt(calls)
