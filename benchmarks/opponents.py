@@ -3,7 +3,8 @@
 import time
 from itertools import combinations
 
-from tabletop.players import OPPONENTS, match
+from tabletop.players import match
+from tabletop.players.opponents import OPPONENTS
 
 if __name__ == "__main__":
     for weaker, stronger in combinations(OPPONENTS, 2):

@@ -80,3 +80,12 @@ def test_the_environment_files_agree_with_the_package():
     students = set(text("course/handout/requirements.txt").split())
     assert students <= needed <= set(text("environment.yml").split())
     assert students <= set(text("course/handout/environment.yml").split())
+
+
+@pytest.mark.parametrize("folder", ["benchmarks", "tools"])
+def test_the_scripts_import_only_what_exists(folder):
+    scripts = [f"{folder}.{path.stem}" for path in (REPOSITORY / folder).glob("*.py")]
+    assert scripts
+    subprocess.run(
+        [sys.executable, "-c", f"import {', '.join(scripts)}"], cwd=REPOSITORY, check=True
+    )
