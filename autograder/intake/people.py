@@ -69,7 +69,12 @@ class People:
     def _by_id(self, lms: str, lms_id: str) -> str:
         if lms == "moodle":
             return ""
-        return _only(self._ids.get(lms_id, ())) or (lms_id if lms_id in self.roster else "")
+        student = _only(self._ids.get(lms_id, ())) or (lms_id if lms_id in self.roster else "")
+        if student or lms:
+            return student
+        # An instructor may name a student by the id that an earlier download gave them.
+        lasting = [(each, lms_id) for each in ("canvas", "blackboard")]
+        return _only({self._settled[key] for key in lasting if key in self._settled})
 
     def _is_other(self, student: str, name: str) -> bool:
         row = self.roster.get(student)

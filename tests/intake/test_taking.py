@@ -59,6 +59,19 @@ def test_a_unique_name_finds_the_roster_and_namesakes_stay_two(course, tmp_path,
     assert found == [("007", True), ("502", False), ("503", False)]
 
 
+@pytest.mark.parametrize("lms", ["canvas", "blackboard"])
+def test_an_lms_id_given_by_hand_finds_the_student_it_was_matched_to(course, tmp_path, lms):
+    write_files(tmp_path, {"roster.csv": b"id,name\n007,Zoe Ng\n", "a.ipynb": b"fixed"})
+    boneyard(course, "roster", tmp_path / "roster.csv")
+    path = download(tmp_path / "x.zip", lms, ("Zoe Ng", "501", 5, {"a.ipynb": b"cut"}))
+    if lms == "blackboard":
+        with zipfile.ZipFile(path, "a") as packed:
+            packed.writestr("Pig_1_501_attempt_2026-11-05-20-30-10.txt", "Name: Zoe Ng (501)\n")
+    take(course, path)
+    take(course, tmp_path / "a.ipynb", owner="501")
+    assert contents(course.root / "submitted") == {"007/pig/a.ipynb": b"fixed"}
+
+
 @pytest.mark.parametrize(
     ("given", "path", "expected"),
     [
