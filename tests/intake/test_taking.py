@@ -68,8 +68,9 @@ def test_an_lms_id_given_by_hand_finds_the_student_it_was_matched_to(course, tmp
         with zipfile.ZipFile(path, "a") as packed:
             packed.writestr("Pig_1_501_attempt_2026-11-05-20-30-10.txt", "Name: Zoe Ng (501)\n")
     take(course, path)
-    take(course, tmp_path / "a.ipynb", owner="501")
-    assert contents(course.root / "submitted") == {"007/pig/a.ipynb": b"fixed"}
+    (arrival,) = take(course, tmp_path / "a.ipynb", owner="501").arrivals
+    assert arrival.student == "007"
+    assert contents(course.submitted("007", "pig"))["a.ipynb"] == b"fixed"
 
 
 @pytest.mark.parametrize(
