@@ -1,14 +1,11 @@
 """The checks on the `pig` class: each looks only at what its rule changes."""
 
-from collections.abc import Sequence
-
 from autograder.checks.exercise import Exercise, source_of
-from autograder.checks.pig_turns import FROM_88_TO_63, seeded_games
+from autograder.checks.pig_turns import BUSTING, FROM_88_TO_63, HOLDING, Games, seeded_games
 from autograder.checks.tiles import lines
 from solutions import pig
 from tabletop.checks.model import Check, Trial
-
-Games = Sequence[tuple[str, int]]
+from tabletop.checks.pig_moves import as_calls
 
 _TURN = "g.player, list(g.scores), g.turn_total"
 _ALL = f"{_TURN}, g.winner"
@@ -16,8 +13,7 @@ _ALL = f"{_TURN}, g.winner"
 
 def _scenario(moves: str, look: str, target: int = 100, players: int = 2) -> str:
     options = [f"players={players}"] * (players != 2) + [f"target={target}"] * (target != 100)
-    calls = ["g.hold()" if move == "h" else f"g.roll({move})" for move in moves]
-    return lines(f"g = pig({', '.join(options)})", *calls, look)
+    return lines(f"g = pig({', '.join(options)})", *as_calls(moves), look)
 
 
 def _trial(visible: Games, hidden: Games, look: str, when: str = "", players: int = 2) -> Trial:
@@ -37,8 +33,6 @@ def _under_way(games: Games) -> Games:
     return [(moves, 1000) for moves in sorted(positions, key=lambda moves: (len(moves), moves))]
 
 
-_HOLDING = seeded_games(2, busts=False)
-_BUSTING = seeded_games(2, busts=True)
 _WINS = [("65h", 10), ("64h", 10), ("63h", 10), ("664", 10), ("h65h", 10), ("6h2h5h", 10)]
 _DEFAULT_TARGET = _short("6" * 16 + "3h", "6" * 16 + "4h", FROM_88_TO_63)
 _SINCE_THE_WIN = "before = {0}\n{1}\nafter = {0}\ng.winner, after == before".format
@@ -84,22 +78,22 @@ EXERCISE = Exercise(
             _trial(_short("1", "651", "6513", "11"), _short("111", "412314", "2121"), _TURN),
             section="Going bust",
             needs=["pig-roll"],
-            extras=[_trial(_short("6hh51", "651346h"), _under_way(_BUSTING), _TURN, "pig-hold")],
+            extras=[_trial(_short("6hh51", "651346h"), _under_way(BUSTING), _TURN, "pig-hold")],
         ),
         Check(
             "pig-hold",
             "pig.hold banks the turn total and ends the turn",
-            _trial(_short("6h", "h", "6h4h", "65h43h2h"), _under_way(_HOLDING), _TURN),
+            _trial(_short("6h", "h", "6h4h", "65h43h2h"), _under_way(HOLDING), _TURN),
             section="Holding",
             needs=["pig-roll"],
         ),
         Check(
             "pig-winning",
             "Banking the target wins",
-            _trial(_WINS, [("2h", 1), *_HOLDING, *_DEFAULT_TARGET], _ALL),
+            _trial(_WINS, [("2h", 1), *HOLDING, *_DEFAULT_TARGET], _ALL),
             section="Winning",
             needs=["pig-hold"],
-            extras=[_trial([("66165h", 10), ("661", 10)], _BUSTING, _ALL, "pig-bust")],
+            extras=[_trial([("66165h", 10), ("661", 10)], BUSTING, _ALL, "pig-bust")],
         ),
         Check(
             "pig-finished",

@@ -1,8 +1,12 @@
-"""Games of Pig as turns: "65h" is a 6, a 5 and a hold, and "31" a 3 and a bust."""
+"""Seeded games of Pig, written as `tabletop.checks.pig_moves` reads them."""
 
+from collections.abc import Sequence
 from random import Random
 
 from solutions.pig import pig
+
+# Each game's moves, and its target.
+Games = Sequence[tuple[str, int]]
 
 
 def seeded_games(players: int, busts: bool, count: int = 12) -> list[tuple[str, int]]:
@@ -25,5 +29,7 @@ def seeded_games(players: int, busts: bool, count: int = 12) -> list[tuple[str, 
     return sorted(games, key=lambda game: len(game[0]))
 
 
+HOLDING = seeded_games(2, busts=False)
+BUSTING = seeded_games(2, busts=True)
 # Banks 88 for player 0 and 63 for player 1. Both then hold at 0, and player 0 wins with 101.
 FROM_88_TO_63 = "6" * 14 + "4h" + "6" * 10 + "3h" + "hh" + "643h"

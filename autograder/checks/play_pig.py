@@ -1,13 +1,12 @@
 """The checks on `play_pig`: scripted games, each leaning on as few rules as it can."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from autograder.checks.exercise import Exercise, source_of
-from autograder.checks.pig_turns import FROM_88_TO_63, seeded_games
+from autograder.checks.pig_turns import BUSTING, FROM_88_TO_63, HOLDING, Games, seeded_games
 from solutions import pig
 from tabletop.checks.model import Check, Trial
-
-Games = Sequence[tuple[str, int]]
+from tabletop.checks.pig_moves import as_script
 
 
 def _rehearsal(faces: list[int], replies: list[str], players: int = 2, target: int = 100) -> str:
@@ -16,8 +15,7 @@ def _rehearsal(faces: list[int], replies: list[str], players: int = 2, target: i
 
 
 def _script(moves: str, target: int, players: int = 2) -> str:
-    faces = [int(move) for move in moves if move != "h"]
-    return _rehearsal(faces, ["n" if move == "h" else "y" for move in moves], players, target)
+    return _rehearsal(*as_script(moves), players, target)
 
 
 def _trial(visible: Games, hidden: Games, rule: str, when: str = "", players: int = 2) -> Trial:
@@ -35,16 +33,14 @@ def _replies(replies: Iterable[str]) -> list[str]:
     return [_rehearsal([4, 2], ["y", reply]) for reply in replies]
 
 
-_HOLDING = seeded_games(2, busts=False)
-_BUSTING = seeded_games(2, busts=True)
 _ROLLS = ([("", 100), ("6", 100), ("65", 100)], [("23456", 100), ("4444", 100), ("62626", 100)])
-_HOLDS = ([("6h", 100), ("h", 100), ("6h4h", 100), ("65h43h2h5h", 100)], _unfinished(_HOLDING))
+_HOLDS = ([("6h", 100), ("h", 100), ("6h4h", 100), ("65h43h2h5h", 100)], _unfinished(HOLDING))
 _BUSTS = ([("1", 100), ("651", 100), ("65131", 100)], [("111", 100), ("412314", 100)])
-_BANK_AND_BUST = ([("6hh51h", 100), ("651346h", 100)], _unfinished(_BUSTING))
+_BANK_AND_BUST = ([("6hh51h", 100), ("651346h", 100)], _unfinished(BUSTING))
 _WINS = (
     [("65h", 10), ("64h", 10), ("63h", 10), ("h65h", 10), ("664", 10), ("6h2h5h", 10)],
     [
-        *_HOLDING,
+        *HOLDING,
         ("5h5h5h", 10),
         ("2h6h2h4h", 10),
         ("2h", 1),
@@ -52,7 +48,7 @@ _WINS = (
         ("6" * 16 + "3hh", 100),
     ],
 )
-_BUST_THEN_WIN = ([("66165h", 10), ("6hh31h5h", 10)], _BUSTING)
+_BUST_THEN_WIN = ([("66165h", 10), ("6hh31h5h", 10)], BUSTING)
 _THREE = ([("2h3h4h5h", 100)], _unfinished(seeded_games(3, busts=False, count=4)))
 _FOUR_BUSTING = ([("1111", 100)], _unfinished(seeded_games(4, busts=True, count=4)))
 _THREE_WINS = ([("2h3h65h", 10), ("6hhh5h", 10)], seeded_games(3, busts=False, count=6))
@@ -83,7 +79,7 @@ EXERCISE = Exercise(
             _trial(*_HOLDS, "prompts"),
             section="Holding",
             needs=["play_pig-prompt"],
-            fallbacks=[_trial([("6h2h5h", 10), ("2h6h2h5h", 10)], _HOLDING, "calls")],
+            fallbacks=[_trial([("6h2h5h", 10), ("2h6h2h5h", 10)], HOLDING, "calls")],
         ),
         Check(
             "play_pig-bust",

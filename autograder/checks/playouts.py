@@ -1,6 +1,7 @@
 """Seeded games of Block, played on the reference, for the checks on `game` to replay."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from random import Random
 
 from autograder.checks.tiles import Pair, held, lines, shuffled_set, tile, turned
@@ -42,7 +43,7 @@ class Playout:
     def has_pass(self) -> bool:
         return None in self.moves
 
-    @property
+    @cached_property
     def ending(self) -> str:
         """One of "out", "blocked" and "draw", for a finished game."""
         table = self.replayed()

@@ -28,7 +28,7 @@ def run_grading(
     force: bool = False,
     accept: Sequence[str] = (),
     jobs: int = 0,
-) -> list[Standing]:
+) -> None:
     course, assignment, _ = it
     if warning := unprotected(RunLimits(config=course.config)):
         errors.print(warning, style="yellow")
@@ -52,7 +52,6 @@ def run_grading(
     everyone = standings(*it)
     write_all_feedback(course, assignment, everyone)
     _show_class([each for each in everyone if not only or each.student in only], count)
-    return everyone
 
 
 def _with_progress_bar(graded: Iterable[Graded], count: int) -> Iterable[Graded]:

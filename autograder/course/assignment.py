@@ -69,6 +69,10 @@ class Assignment:
     files: dict[str, bytes]
     others: dict[str, str]
 
+    @property
+    def possible(self) -> float:
+        return sum(points for _, _, points in self.marked_cells())
+
     def marked_cells(self) -> Iterator[tuple[Lesson, Cell, float]]:
         for lesson in self.lessons:
             for cell in lesson.cells:

@@ -12,7 +12,7 @@ from autograder.course.folder import Course
 from autograder.explain.pages import page
 from autograder.files import write_whole
 from autograder.results import Standing
-from tabletop.checks.model import Verdict
+from tabletop.checks.model import Verdict, exercise_of
 
 _BANDS = 10
 _COMMONEST = 10
@@ -88,7 +88,7 @@ def _leaderboards(counted: Sequence[Standing]) -> dict[str, list[tuple[int, floa
     """For each exercise that is measured: rank, figure and student, by its hardest check."""
     boards: dict[str, dict[str, Any]] = defaultdict(dict)
     for each in counted:
-        last = {verdict.check.partition("-")[0]: verdict for _, _, verdict in _verdicts(each)}
+        last = {exercise_of(verdict.check): verdict for _, _, verdict in _verdicts(each)}
         for exercise, verdict in last.items():
             if verdict.figure is not None:
                 boards[exercise][each.student] = round(verdict.figure, 6), each

@@ -106,9 +106,8 @@ def _sheet(
             s.student: a.lms_id if (a := attempts[s.student]) and a.lms else s.student
             for s in present
         }
-        possible = sum(points for _, _, points in assignment.marked_cells())
         title = asked.column or assignment.name
-        marks = new_sheet(asked.to, title, rows, present, asked.out_of or possible)
+        marks = new_sheet(asked.to, title, rows, present, asked.out_of or assignment.possible)
     filled = fill(marks, everyone, rows)
     filled.left += absent
     return marks.sheet.content(), filled

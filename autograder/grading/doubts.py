@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from autograder.judge.examiner import Answers, Examination, Examiner
-from tabletop.checks.model import Procedure, Verdict
+from tabletop.checks.model import Procedure, Verdict, exercise_of
 from tabletop.engine.observation import STOPPED
 from tabletop.notebooks import defines
 
@@ -34,7 +34,7 @@ def doubts(
 
 
 def _failed(examined: Examination, name: str) -> list[Verdict]:
-    ours = [v for check, v in examined.verdicts.items() if check.partition("-")[0] == name]
+    ours = [v for check, v in examined.verdicts.items() if exercise_of(check) == name]
     return [verdict for verdict in ours if not verdict.passed]
 
 

@@ -15,7 +15,7 @@ from autograder.rebuild import Rebuilt, rebuild
 from autograder.rebuild.reading import same
 from autograder.results import Result
 from autograder.run import Sandbox, SandboxError
-from tabletop.checks.model import Verdict
+from tabletop.checks.model import Verdict, exercise_of
 from tabletop.notebooks import Cell, id_of, nbgrader_of, program, text_of
 
 
@@ -36,7 +36,7 @@ class Grader(ExitStack):
         self._examiner = Examiner(self.enter_context(Sandbox.for_course(course)), course.root)
         self._exercises = list(
             dict.fromkeys(
-                check.partition("-")[0]
+                exercise_of(check)
                 for lesson in assignment.lessons
                 for test in lesson.tests.values()
                 for check in test.checks

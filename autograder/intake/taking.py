@@ -58,7 +58,7 @@ def take_in(
                     "folder for each student, or one student's files with --student."
                 )
             for bundle in found:
-                bundle.partial = path.is_file() and not bundle.attempt.lms and _is_loose(path)
+                bundle.partial = _is_file(path) and not bundle.attempt.lms
             bundles += found
             reasons = {name: files.get(name) for name in strays}
             intake.left_out += [

@@ -1,13 +1,19 @@
 """Reads one document as an attempt at one lesson: which cells are the student's own, and where."""
 
-import ast
 import re
-import warnings
 from dataclasses import dataclass, field, replace
 
 from autograder.course.assignment import Lesson, role_of
 from autograder.rebuild.documents import Document, Piece
-from tabletop.notebooks import as_python, id_of, is_outline, nbgrader_of, statements_in, text_of
+from tabletop.notebooks import (
+    as_python,
+    id_of,
+    is_outline,
+    nbgrader_of,
+    parses,
+    statements_in,
+    text_of,
+)
 
 _FENCE = re.compile(r"(?m)^\s*```\w*\s*$")
 _FRAGMENT = re.compile(r"\A\s*?^([ \t]+(def |@)|[ \t]{8}|\t\t)", re.MULTILINE)
@@ -137,15 +143,6 @@ def _note_lost_cells(reading: Reading, lesson: Lesson, places: set[int | None]) 
         reading.repairs.append(f"Locked cells were missing, and were restored: {', '.join(lost)}.")
 
 
-def _parses(text: str) -> bool:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            ast.parse(as_python(text))
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return False
-    return True
-
-
 def _join_split_cells(reading: Reading) -> None:
     """Put a class back together. A cell that can stand alone stays alone, with its own errors."""
     code = [each for each in reading.own if each.piece.kind == "code"]
@@ -157,7 +154,7 @@ def _join_split_cells(reading: Reading) -> None:
                 run.append(each)
             elif not any(later.answers == first.answers != "" for later in rest):
                 break
-        while len(run) > 1 and not _parses(joined := "\n".join(e.piece.text for e in run)):
+        while len(run) > 1 and not parses(joined := "\n".join(e.piece.text for e in run)):
             run.pop()
         if len(run) > 1:
             if any(each.answers != first.answers for each in run) or not first.answers:
@@ -173,7 +170,7 @@ def _continues(run: list[Own], each: Own) -> bool:
     indented = each.piece.text.lstrip("\n")[:1].isspace()
     if _FRAGMENT.match(each.piece.text) or (same_id and indented):
         return True
-    return (same_id or indented) and not _parses("\n".join(part.piece.text for part in run))
+    return (same_id or indented) and not parses("\n".join(part.piece.text for part in run))
 
 
 def _find_code(reading: Reading, name: str, stub: str) -> None:
@@ -186,7 +183,7 @@ def _find_code(reading: Reading, name: str, stub: str) -> None:
         return
     free = [each for each in reading.own if not each.answers and is_work(each.piece.text)]
     for each in free:
-        if each.piece.kind != "code" and _parses(text := _FENCE.sub("", each.piece.text)):
+        if each.piece.kind != "code" and parses(text := _FENCE.sub("", each.piece.text)):
             each.piece = Piece("code", text)
     if found := [each for each in free if each.piece.kind == "code"]:
         for each in reading.own:

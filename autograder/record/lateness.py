@@ -8,9 +8,10 @@ from nbgrader.api import Gradebook
 from nbgrader.preprocessors import AssignLatePenalties
 from nbgrader.utils import parse_utc
 
-from autograder.course.clock import CourseClock, as_utc
+from autograder.course.clock import as_utc
 from autograder.course.folder import Course
 from autograder.intake.attempts import History
+from autograder.record.dates import zone_of
 
 _YEAR = timedelta(days=365).total_seconds()
 
@@ -28,7 +29,7 @@ class Timing:
 class Lateness:
     def __init__(self, course: Course, book: Gradebook, assignment: str) -> None:
         self._course, self._assignment = course, assignment
-        self._zone = CourseClock(config=course.config).time_zone
+        self._zone = zone_of(course)
         self._plugin = AssignLatePenalties(config=course.config).plugin_class(config=course.config)
         self.due: datetime | None = book.find_assignment(assignment).duedate
         self.costs_marks = self.penalty("", 1.0, _YEAR) > 0

@@ -35,7 +35,7 @@ class _Reader:
         self._notebooks = rows.notebook_rows(book, name)
         self._grades = rows.cell_rows(book, rows.GRADES, name)
         self._comments = rows.cell_rows(book, rows.COMMENTS, name)
-        self._possible = sum(points for _, _, points in assignment.marked_cells())
+        self._possible = assignment.possible
         self._cells = [
             (lesson.name, id_of(cell), lesson.exercise_of[id_of(cell)], points_of(cell), role)
             for lesson in assignment.lessons

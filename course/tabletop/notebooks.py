@@ -93,6 +93,11 @@ def program(cells: Sequence[Cell], name: str, given: Collection[str] = ()) -> tu
     return tuple(text for _, text in sorted(texts.items()) if text.strip())
 
 
+def parses(source: str) -> bool:
+    """Can Python read this cell, once IPython's own syntax is turned into Python?"""
+    return _parse(as_python(source)) is not None
+
+
 def defines(python: str, name: str) -> bool:
     """Has this code a top-level `class` or `def` of that name?"""
     return bool(_definitions(python, name))

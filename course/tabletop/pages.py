@@ -41,6 +41,13 @@ def show(text: str, template: str, **values: object) -> None:
     display({"text/plain": text, "text/html": styled(render(template, **values))}, raw=True)
 
 
+def show_list(
+    status: str, title: str, items: list[str], notes: list[str], warnings: list[str]
+) -> None:
+    text = "\n".join([title, *items, *notes, *warnings])
+    show(text, "list.html", status=status, title=title, items=items, notes=notes, warnings=warnings)
+
+
 def styled(body: str) -> str:
     return render("styled.html", body=Markup(body))
 

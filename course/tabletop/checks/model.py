@@ -11,6 +11,10 @@ from tabletop.engine.observation import Observation, Observer
 _FEW = 160
 
 
+def exercise_of(check_id: str) -> str:
+    return check_id.partition("-")[0]
+
+
 @dataclass(frozen=True)
 class Trial:
     """Scenarios on which an answer must agree with the reference, shortest first.
@@ -76,7 +80,7 @@ class Check:
 
     @property
     def exercise(self) -> str:
-        return self.id.partition("-")[0]
+        return exercise_of(self.id)
 
     @property
     def trials(self) -> list[Trial]:

@@ -7,7 +7,7 @@ from functools import cache, partial
 from typing import Any
 
 from tabletop.checks.judge import Judge, attempt
-from tabletop.checks.model import Subject, Verdict
+from tabletop.checks.model import Subject, Verdict, exercise_of
 from tabletop.checks.recording import Recording, recorded_exercises
 from tabletop.engine.guard import Guard, Namespace
 from tabletop.engine.observation import Observation
@@ -64,7 +64,7 @@ def check(check_id: str) -> None:
 
     if os.environ.get("NBGRADER_EXECUTION") == "autograde":
         return  # The hidden check covers these scenarios too, and decides.
-    exercise = str(check_id).partition("-")[0]
+    exercise = exercise_of(str(check_id))
     known = recorded_exercises()
     ids = [each.id for each in recording(exercise).checks] if exercise in known else []
     if check_id not in ids:

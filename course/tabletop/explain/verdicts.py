@@ -3,7 +3,7 @@
 import textwrap
 from dataclasses import dataclass, field
 
-from tabletop.checks.model import Failure, Remark, Verdict
+from tabletop.checks.model import Failure, Remark, Verdict, exercise_of
 from tabletop.engine.observation import Observation
 from tabletop.explain import pictures
 from tabletop.explain.errors import error_sentences, error_text
@@ -73,7 +73,7 @@ def _told(verdict: Verdict) -> _Telling:
 def _next_step(verdict: Verdict, seen: Observation) -> str:
     see = f" See “{verdict.section}”." if verdict.section else ""
     owner, dot, _ = seen.function.partition(".")
-    if dot and owner != verdict.check.partition("-")[0]:
+    if dot and owner != exercise_of(verdict.check):
         return (
             f"Write `{seen.function}` first. If it is from an earlier lesson, save that "
             "notebook afterwards, and run this one's first cell again."

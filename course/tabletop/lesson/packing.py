@@ -7,7 +7,7 @@ from pathlib import Path
 from tabletop.lesson.progress import standing
 from tabletop.lesson.saved import exercises_in, loose_ends
 from tabletop.notebooks import cells_of, text_of
-from tabletop.pages import show
+from tabletop.pages import show_list
 
 # In two parts, so that a search of a release for the marker finds nothing.
 _MODEL_ANSWER = "### BEGIN" + " SOLUTION"
@@ -34,6 +34,5 @@ def pack() -> None:
     items = [f"{path.name}: {standing(path)}" for path in lessons]
     notes = ["Upload that one file. If you change anything, save and pack again."]
     warnings = [warning for path in lessons for warning in loose_ends(path)]
-    text = "\n".join([title, *items, *notes, *warnings])
     status = "unwritten" if warnings else "passed"
-    show(text, "list.html", status=status, title=title, items=items, notes=notes, warnings=warnings)
+    show_list(status, title, items, notes, warnings)

@@ -14,7 +14,8 @@ _WRITTEN_STUB = "YOUR ANSWER HERE"
 
 
 def exercises_in(cells: Sequence[Cell]) -> list[str]:
-    return [name for name in dict.fromkeys(map(id_of, cells)) if name in recorded_exercises()]
+    known = recorded_exercises()
+    return [name for name in dict.fromkeys(map(id_of, cells)) if name in known]
 
 
 def load_saved(names: Sequence[str], folder: Path) -> Loaded:

@@ -8,7 +8,7 @@ from tabletop.explain import headline
 from tabletop.lesson.saved import loose_ends
 from tabletop.mistakes import advise
 from tabletop.notebooks import notebook_with
-from tabletop.pages import show
+from tabletop.pages import show_list
 
 
 def summary(exercise: str) -> None:
@@ -28,5 +28,4 @@ def summary(exercise: str) -> None:
     warnings = loose_ends(path) if path else ["This notebook is not saved in this folder."]
     items = [headline(verdict) for verdict in found]
     status = "passed" if passing == len(found) and not warnings else "unwritten"
-    text = "\n".join([title, *items, *notes, *warnings])
-    show(text, "list.html", status=status, title=title, items=items, notes=notes, warnings=warnings)
+    show_list(status, title, items, notes, warnings)

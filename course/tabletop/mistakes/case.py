@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Any
 
-from tabletop.checks.model import Failure, Remark, Subject
+from tabletop.checks.model import Failure, Remark, Subject, exercise_of
 from tabletop.engine.observation import STOPPED, Observation
 
 
@@ -30,7 +30,7 @@ class Case:
 
     @property
     def exercise(self) -> str:
-        return self.check.partition("-")[0]
+        return exercise_of(self.check)
 
     @property
     def seen(self) -> Observation:

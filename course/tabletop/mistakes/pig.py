@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
+from tabletop.checks.pig_moves import as_calls
 from tabletop.mistakes import play_pig
 from tabletop.mistakes.case import Case, Mistake
 
@@ -10,8 +11,7 @@ _LOOP = {mistake.id: mistake for mistake in play_pig.MISTAKES}
 
 
 def _after(case: Case, moves: str, look: str, options: str = "") -> Any:
-    calls = ["g.hold()" if move == "h" else f"g.roll({move})" for move in moves]
-    return case.value(f"g = pig({options})", *calls, look)
+    return case.value(f"g = pig({options})", *as_calls(moves), look)
 
 
 def _winner(case: Case, moves: str) -> Any:

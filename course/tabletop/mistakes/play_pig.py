@@ -3,6 +3,7 @@
 from typing import Any
 
 from tabletop.checks.compare_pig import Step, numbers_in, steps_of
+from tabletop.checks.pig_moves import as_script
 from tabletop.engine.guard import PrintedTooMuch, RanTooLong
 from tabletop.mistakes.case import Case, Mistake
 
@@ -12,10 +13,7 @@ def _script(faces: list[int], replies: list[str], players: int = 2, target: int 
 
 
 def _steps(case: Case, moves: str, players: int = 2, target: int = 100) -> list[Step]:
-    """`moves` such as "65h" are a 6, a 5 and a hold."""
-    faces = [int(move) for move in moves if move != "h"]
-    replies = ["n" if move == "h" else "y" for move in moves]
-    return steps_of(case.value(_script(faces, replies, players, target)))
+    return steps_of(case.value(_script(*as_script(moves), players, target)))
 
 
 def _prompt(case: Case, moves: str, players: int = 2) -> list[int]:
