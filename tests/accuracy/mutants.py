@@ -1,9 +1,7 @@
 """Mutates the model answers with Cosmic Ray's operators, and runs the hidden checks on each."""
 
-import ast
 import re
 import tomllib
-import warnings
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -17,6 +15,7 @@ from autograder.judge.reference import reference_source
 from tabletop.checks.judge import Judge, attempt
 from tabletop.checks.model import Subject
 from tabletop.engine.loading import Source
+from tabletop.notebooks import parses
 from tests.support.answers import MODELS
 
 # The two strategies have no single right answer, so a mutant of one breaks no contract.
@@ -46,18 +45,10 @@ def mutants(exercise):
         operator = get_operator(name)()
         for n in range(sum(1 for node in nodes for _ in operator.mutation_positions(node))):
             code = mutate_code(model, operator, n)
-            if code and code != model and _compiles(code):
+            if code and code != model and parses(code):
                 pairs = zip(model.splitlines(), code.splitlines(), strict=False)
                 found[code] = Mutant(exercise, code, next(b for a, b in pairs if a != b).strip())
     return list(found.values())
-
-
-def _compiles(code):
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return bool(ast.parse(code))
-    except SyntaxError:
-        return False
 
 
 def is_caught(mutant, examiner):

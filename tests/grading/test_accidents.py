@@ -2,6 +2,7 @@ import pytest
 
 from autograder.demo.damage import ACCIDENTS
 from autograder.demo.faults import FAULTS
+from tabletop.checks.model import exercise_of
 from tests.support.answers import edited, examine, lost
 
 HARMLESS = {
@@ -71,6 +72,6 @@ def test_advice_costs_no_marks(grade, work):
 def test_a_mistake_in_one_rule_is_not_charged_by_the_checks_that_pass_through_it(
     examiner, check, old, new
 ):
-    name = check.partition("-")[0]
+    name = exercise_of(check)
     verdicts = examine(examiner, name, **{name: edited(name, old, new)}).verdicts
     assert [each for each, verdict in verdicts.items() if verdict.status == "failed"] == [check]

@@ -110,10 +110,10 @@ class Lab:
     token: str
     outside: list[str] = field(default_factory=list)
 
-    def open(self, path: str, width: int = 1100, height: int = 900, scale: float = 1) -> Notebook:
+    def open(self, path: str, width: int = 1100, height: int = 900) -> Notebook:
         """Open a notebook, by its path in the server's folder, and wait for its kernel."""
         size = {"width": width, "height": height}
-        page = self.browser.new_page(viewport=size, device_scale_factor=scale)
+        page = self.browser.new_page(viewport=size)
         page.set_default_timeout(PATIENCE_SECONDS * 1000)
         page.route(lambda address: not address.startswith(self.url), self._refuse)
         page.add_init_script(path=_HELPERS)

@@ -38,13 +38,13 @@ def boneyard(course, *arguments, fails=False):
     return printed.getvalue()
 
 
-def nbgrader(folder, *arguments, **variables):
+def nbgrader(folder, *arguments):
     path = {"PATH": f"{SCRIPTS}{os.pathsep}{os.environ['PATH']}"}
     command = [SCRIPTS / "nbgrader", *arguments]
     done = subprocess.run(
         command,
         cwd=folder,
-        env=os.environ | path | variables,
+        env=os.environ | path,
         capture_output=True,
         encoding="utf-8",
     )

@@ -28,7 +28,7 @@ def settled(panel):
 
 
 def press(panel, name):
-    panel.get_by_role("button", name=name, exact=isinstance(name, str)).first.click()
+    panel.get_by_role("button", name=name, exact=True).first.click()
     return settled(panel)
 
 
