@@ -1,17 +1,14 @@
-"""What instructors run. The names in `__all__` are public; the modules behind them are not.
-
-A hand-in flows one way: intake, rebuild, run, judge, record, explain, export.
-"""
+"""What instructors run. The names in `__all__` are public; the modules behind them are not."""
 
 from importlib import import_module
 from typing import Any
 
 # Loaded on first use, so that `boneyard --help` answers at once.
 _HOMES = {
-    "Check": "tabletop.checks.model",
-    "Exercise": "autograder.checks.exercise",
-    "Trial": "tabletop.checks.model",
-    "verify": "autograder.judge.verification",
+    "Check": "tabletop.verdicts.model",
+    "Exercise": "autograder.exercises._exercise",
+    "Trial": "tabletop.verdicts.model",
+    "verify": "autograder.stock.verification",
 }
 
 __all__ = sorted(_HOMES)

@@ -21,13 +21,14 @@ import nbformat
 import psutil
 
 from autograder.cli.opening import opened
-from autograder.course.creation import create_course
-from autograder.course.folder import Course
-from autograder.course.gradebook import put_scripts_on_path
-from autograder.demo.damage import ACCIDENTS, TO_CELLS, TO_FILES
 from autograder.demo.faults import FAULTS
-from autograder.demo.work import Work, write_files
-from autograder.record.standings import standings
+from autograder.demo.work import Work
+from autograder.folder.course import Course
+from autograder.folder.gradebook import put_scripts_on_path
+from autograder.grading.standings import standings
+from autograder.release.creation import create_course
+from tests.support.damage import ACCIDENTS, TO_CELLS, TO_FILES
+from tests.support.downloads import write_files
 
 ASSIGNMENT = "dominoes"
 EXERCISES = ["domino", "hand", "board", "game"]

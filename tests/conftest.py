@@ -4,10 +4,10 @@ import shutil
 import pytest
 from hypothesis import HealthCheck, settings
 
-from autograder.course.creation import create_course
-from autograder.course.folder import Course
-from autograder.judge.examiner import Examiner
-from autograder.run import Sandbox
+from autograder.examine.examiner import Examiner
+from autograder.folder.course import Course
+from autograder.release.creation import create_course
+from autograder.sandbox.runner import Sandbox
 
 settings.register_profile(
     "seeded",

@@ -2,23 +2,64 @@ import ast
 import subprocess
 import sys
 import tomllib
+from graphlib import CycleError, TopologicalSorter
 
 import pytest
 
 import autograder
 import tabletop.players
 from tests.support.commands import REPOSITORY
+from tests.support.downloads import write_files
 
 STUDENTS_HAVE = {"IPython", "anywidget", "jinja2", "markupsafe", "numpy", "traitlets"}
 
 
+# Each uses only those before it.
+LAYERS = {
+    "autograder": "errors files folder exercises sandbox rebuild sheets lms intake examine stock "
+    "record explain grading pages export release play demo cli",
+    "tabletop": "engine notebooks drawing players verdicts display panels exercises lesson",
+}
+FOLDERS = {"autograder": "autograder", "solutions": "solutions", "tabletop": "course/tabletop"}
+
+
+def imported_by(path):
+    """Every name that a file imports, at any depth, but not for its type annotations alone."""
+    tree = ast.parse(path.read_bytes())
+    for node in ast.walk(tree):
+        if isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING":
+            node.body = []
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            yield from (each.name for each in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            assert not node.level, f"{path} has a relative import"
+            yield from (f"{node.module}.{each.name}" for each in node.names)
+
+
+def import_graph(folders):
+    """For each module in these packages, the modules of theirs that it imports."""
+    files = {
+        ".".join([package, *path.relative_to(folder).with_suffix("").parts]).removesuffix(
+            ".__init__"
+        ): path
+        for package, folder in folders.items()
+        for path in folder.rglob("*.py")
+    }
+    return {
+        module: {
+            name if name in files else name.rpartition(".")[0] for name in imported_by(path)
+        }.intersection(files)
+        for module, path in files.items()
+    }
+
+
+GRAPH = import_graph({package: REPOSITORY / folder for package, folder in FOLDERS.items()})
+
+
 def imports(folder):
-    """Every module that the files of a folder import."""
-    paths = (REPOSITORY / folder).rglob("*.py")
-    nodes = [node for path in paths for node in ast.walk(ast.parse(path.read_bytes()))]
-    assert nodes
-    found = {node.module for node in nodes if isinstance(node, ast.ImportFrom)}
-    found |= {each.name for node in nodes if isinstance(node, ast.Import) for each in node.names}
+    found = {name for path in (REPOSITORY / folder).rglob("*.py") for name in imported_by(path)}
+    assert found
     return {name for name in found if name.partition(".")[0] not in sys.stdlib_module_names}
 
 
@@ -35,24 +76,29 @@ def test_the_kit_uses_only_what_a_student_installs():
 
 
 def test_a_students_process_holds_only_the_engine():
-    allowed = ("tabletop.engine.", "autograder.sandboxed", "msgspec")
-    inside = imports("course/tabletop/engine") | imports("autograder/sandboxed")
+    allowed = ("tabletop.engine.", "autograder.sandbox.inside", "msgspec")
+    inside = imports("course/tabletop/engine") | imports("autograder/sandbox/inside")
     assert {name for name in inside if not name.startswith(allowed)} == {"tabletop"}
 
 
-@pytest.mark.parametrize(
-    ("step", "later"),
-    [
-        ("rebuild", "run judge grading record explain export cli"),
-        ("run", "rebuild judge grading record explain export cli"),
-        ("judge", "rebuild grading record explain export cli"),
-        ("record", "run judge explain export cli"),
-        ("explain", "run judge export cli"),
-    ],
-)
-def test_no_step_imports_a_later_one(step, later):
-    used = {name.split(".")[1] for name in imports(f"autograder/{step}") if "autograder." in name}
-    assert used.isdisjoint(later.split())
+def test_no_modules_import_each_other_in_a_circle():
+    assert len(list(TopologicalSorter(GRAPH).static_order())) == len(GRAPH) > 100
+
+
+def test_a_circle_would_be_seen_even_inside_a_function(tmp_path):
+    files = {"a.py": b"from p.b.c import x", "b/c.py": b"def x():\n    from p import a"}
+    with pytest.raises(CycleError):
+        TopologicalSorter(import_graph({"p": write_files(tmp_path, files)})).prepare()
+
+
+@pytest.mark.parametrize("package", LAYERS)
+def test_each_package_uses_only_those_before_it(package):
+    def layer(module):
+        return LAYERS[package].split().index(module.split(".")[1])
+
+    inner = [module for module in GRAPH if module.startswith(f"{package}.")]
+    edges = [(module, used) for module in inner for used in GRAPH[module] if used in inner]
+    assert edges and [(a, b) for a, b in edges if layer(b) > layer(a)] == []
 
 
 def test_the_public_names():

@@ -11,8 +11,9 @@ from pathlib import Path
 import nbformat
 import pytest
 
-from autograder.demo.work import Work, write_files
+from autograder.demo.work import Work
 from tests.support.commands import REPOSITORY, SCRIPTS
+from tests.support.downloads import write_files
 
 
 def run(*command, cwd):

@@ -7,7 +7,14 @@ from pathlib import Path
 import pytest
 
 from autograder.demo.work import Work
-from tests.support.commands import boneyard, configure, exported, feedback_page, hand_in
+from tests.support.commands import (
+    boneyard,
+    configure,
+    exported,
+    feedback_page,
+    hand_in,
+    mark_by_hand,
+)
 from tests.support.downloads import download
 
 PEOPLE = {"501": "Ann Ok", "502": "Zoë Late", "503": "Re Sub", "504": "Cut Off", "505": "=No Show"}
@@ -116,3 +123,13 @@ def test_the_demonstration_ends_with_two_pages_and_can_be_run_again(tmp_path):
         *_, report, feedback = boneyard(tmp_path, "demo").splitlines()
         assert "What to teach again" in Path(report.partition(": ")[2]).read_text(encoding="utf-8")
         assert "54 out of 58" in Path(feedback.partition(": ")[2]).read_text(encoding="utf-8")
+
+
+def test_a_report_and_an_export_change_no_stored_fact(week):
+    course = week("blackboard")
+    mark_by_hand(course, "502", "06-pig-object", "pig_why", 2, assignment="pig")
+    stored = [course.root / "gradebook.db", *course.root.glob("attempts/*/*/*.json")]
+    before = [path.read_bytes() for path in stored]
+    boneyard(course, "report", "pig")
+    assert exported(course, "pig")["502"]["total"] == "17.6"
+    assert [path.read_bytes() for path in stored] == before

@@ -5,7 +5,7 @@ from pathlib import Path
 import nbformat
 from nbclient import NotebookClient
 
-from autograder.course.folder import bundled
+from autograder.folder.course import bundled
 
 _WIDGET = "application/vnd.jupyter.widget-view+json"
 

@@ -8,11 +8,12 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from autograder.course.folder import Course
-from autograder.demo.work import Work, write_files
+from autograder.demo.work import Work
+from autograder.folder.course import Course
 from tests.support.answers import EXERCISES, edited
 from tests.support.browser import chromium, jupyterlab
 from tests.support.commands import REPOSITORY, boneyard
+from tests.support.downloads import write_files
 from tests.support.panels import block_turn, fresh_panel, press, write_gallery
 
 _WARM_UP = {"board": ["Lay all 28"], "play_pig": ["Roll"] * 2, "pig": ["Roll", "Hold", "Roll"]}

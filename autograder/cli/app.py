@@ -2,6 +2,8 @@
 
 import io
 import sys
+from importlib.metadata import version
+from typing import Annotated
 
 import typer
 from traitlets import TraitError
@@ -9,6 +11,7 @@ from traitlets import TraitError
 from autograder.cli import dates, demo, export, grade, init, learn, play, release, report, roster
 from autograder.cli.console import errors
 from autograder.errors import BoneyardError
+from autograder.folder.course import FORMAT
 
 app = typer.Typer(
     help="Learn Python classes through dominoes and Pig, or teach the course and grade it.",
@@ -19,6 +22,21 @@ app = typer.Typer(
 for commands in (learn, demo, init, release, roster, dates, grade, export, report):
     app.add_typer(commands.app)
 app.add_typer(play.app, name="play")
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"boneyard {version('boneyard')}, for course folders up to format {FORMAT}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version, and stop.")
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:

@@ -24,10 +24,10 @@ def due(
 ) -> None:
     """Set an assignment's due date."""
     from autograder.cli.opening import opened
-    from autograder.record.dates import set_due
+    from autograder.folder.dates import set_due
 
     with opened(assignment) as it:
-        _settle(it, f"{assignment} is due", set_due(it.course, it.book, assignment, when, zone))
+        _apply(it, f"{assignment} is due", set_due(it.course, it.book, assignment, when, zone))
 
 
 @app.command()
@@ -38,35 +38,33 @@ def extend(
 ) -> None:
     """Give one student some days beyond the due date."""
     from autograder.cli.opening import opened
-    from autograder.record import dates
+    from autograder.folder import dates
 
     with opened(assignment) as it:
         until = dates.extend(it.course, it.book, assignment, student, days)
-        _settle(it, f"For {student}, {assignment} is due", until)
+        _apply(it, f"For {student}, {assignment} is due", until)
 
 
 @app.command()
 def received(assignment: AssignmentName, student: StudentId, when: When) -> None:
     """Say when a student handed in, where the download does not."""
     from autograder.cli.opening import opened
-    from autograder.course.clock import read_time
+    from autograder.folder.clock import read_time
+    from autograder.folder.dates import set_received, zone_of
     from autograder.grading.batch import require_work
-    from autograder.record.dates import set_received, zone_of
 
     with opened(assignment) as it:
         require_work(it.course, assignment, [student])
         moment = read_time(when, zone_of(it.course))
         set_received(it.course, assignment, student, moment)
-        _settle(it, f"{student} handed in", moment)
+        _apply(it, f"{student} handed in", moment)
 
 
-def _settle(it: "Opened", what: str, moment: "datetime") -> None:
-    from autograder.course.clock import in_words
-    from autograder.explain.feedback import write_all_feedback
-    from autograder.record.dates import zone_of
-    from autograder.record.standings import standings
+def _apply(it: "Opened", what: str, moment: "datetime") -> None:
+    from autograder.cli.grading_run import settle
+    from autograder.folder.clock import in_words
+    from autograder.folder.dates import zone_of
 
-    everyone = standings(*it)
-    write_all_feedback(it.course, it.assignment, everyone)
+    everyone = settle(it)
     console.print(f"{what} on {in_words(moment, zone_of(it.course))}.")
     console.print(f"Students with a late penalty: {sum(each.penalty > 0 for each in everyone)}.")

@@ -17,10 +17,10 @@ def demo(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("boneya
     from autograder.cli.grading_run import run_grading
     from autograder.cli.opening import opened
     from autograder.demo import week
-    from autograder.explain.feedback import write_feedback
-    from autograder.explain.report import write_report
-    from autograder.export.handing_back import Request, hand_back
-    from autograder.record.standings import standings
+    from autograder.export.handing_back import ExportOptions, hand_back
+    from autograder.grading.standings import standings
+    from autograder.pages.feedback import write_feedback
+    from autograder.pages.report import write_report
 
     course = week.demo_course(folder)
     console.print(f"Released {course.handout(week.ASSIGNMENT)}. Every student here is synthetic.")
@@ -28,7 +28,7 @@ def demo(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("boneya
         run_grading(it, [week.download(*it)])
         week.mark_written_answers(it.assignment, it.book)
         console.print("\nAll but one student's written answers now get synthetic manual marks.")
-        show_handed_back(hand_back(*it, Request()))
+        show_handed_back(hand_back(*it, ExportOptions()))
         everyone = standings(*it)
         example = next(each for each in everyone if each.student == week.EXAMPLE)
         console.print(f"Class report: {write_report(it.course, it.assignment, everyone)}")

@@ -1,6 +1,5 @@
 """`boneyard export`."""
 
-from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,23 +7,25 @@ import typer
 
 from autograder.cli.arguments import AssignmentName
 from autograder.cli.console import console, show_table
+from autograder.errors import BoneyardError
+from autograder.lms import with_sheets
 
 if TYPE_CHECKING:
+    from autograder.cli.opening import Opened
     from autograder.export.handing_back import HandedBack
+    from autograder.intake.lms_sheets import MatchedSheet
+    from autograder.sheets.marks_sheet import MarksSheet
 
 app = typer.Typer()
 
 
-class Target(StrEnum):
-    csv = "csv"
-    canvas = "canvas"
-    moodle = "moodle"
+_TARGETS = ["csv", *with_sheets()]
 
 
 @app.command()
 def export(
     assignment: AssignmentName,
-    to: Annotated[Target, typer.Option(case_sensitive=False)] = Target.csv,
+    to: Annotated[str, typer.Option(metavar="|".join(_TARGETS))] = "csv",
     sheet: Annotated[Path | None, typer.Option(help="Your own download, to be filled in.")] = None,
     output: Annotated[Path | None, typer.Option("--output", "-o", help="Where to write.")] = None,
     column: Annotated[str, typer.Option(help="The heading of the column for the marks.")] = "",
@@ -32,10 +33,38 @@ def export(
 ) -> None:
     """Write the marks as a sheet, and the feedback pages as a zip."""
     from autograder.cli.opening import opened
-    from autograder.export.handing_back import Request, hand_back
+    from autograder.export.handing_back import ExportOptions, hand_back
 
+    if (to := to.lower()) not in _TARGETS:
+        raise typer.BadParameter(f"choose one of {', '.join(_TARGETS)}.", param_hint="--to")
+    if to == "csv" and (sheet or column or out_of):
+        choices = " or ".join(f"--to {name}" for name in with_sheets())
+        raise BoneyardError(f"--sheet, --column and --out-of need {choices}.")
     with opened(assignment) as it:
-        show_handed_back(hand_back(*it, Request(to.value, sheet, output, column, out_of)))
+        marks = sheet and with_sheets()[to].read_sheet(sheet, assignment, column, out_of)
+        own = _take_in_sheet(it, to, marks) if marks else None
+        show_handed_back(hand_back(*it, ExportOptions(to, own, output, column, out_of)))
+
+
+def _take_in_sheet(it: "Opened", lms: str, marks: "MarksSheet") -> "MatchedSheet":
+    """The one step of an export that stores anything: the sheet's times, if lateness costs."""
+    from autograder.cli.grading_run import settle
+    from autograder.grading.lateness import Lateness
+    from autograder.intake.lms_sheets import matched, take_in_times
+
+    name = it.assignment.name
+    sheet, lateness = (
+        matched(it.course, name, it.book, lms, marks),
+        Lateness(it.course, it.book, name),
+    )
+    if (
+        lateness.due
+        and lateness.costs_marks
+        and (new := take_in_times(it.course, name, lms, sheet))
+    ):
+        console.print(f"Took in {new} times of handing in from {marks.sheet.name}.")
+        settle(it)
+    return sheet
 
 
 def show_handed_back(done: "HandedBack") -> None:

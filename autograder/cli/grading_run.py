@@ -8,17 +8,19 @@ from rich.progress import track
 
 from autograder.cli.console import console, errors, show_table
 from autograder.cli.opening import Opened
-from autograder.course.released import is_edited
-from autograder.explain.feedback import write_all_feedback
-from autograder.explain.pages import number
+from autograder.folder.released import is_edited
+from autograder.folder.results import Standing
+from autograder.folder.students import safe_id
 from autograder.grading import batch
+from autograder.grading.saving import save_lateness
+from autograder.grading.standings import standings
 from autograder.grading.student import Graded
 from autograder.grading.workers import cores
-from autograder.intake.people import safe_id
 from autograder.intake.taking import Arrival, take_in
-from autograder.record.standings import standings
-from autograder.results import Standing
-from autograder.run import RunLimits, unprotected
+from autograder.pages.feedback import write_all_feedback
+from autograder.pages.rendering import number
+from autograder.sandbox.limits import RunLimits
+from autograder.sandbox.runner import unprotected
 
 
 def run_grading(
@@ -49,9 +51,16 @@ def run_grading(
     count = batch.grade_class(*it, jobs or cores(), only, force or bool(only), _with_progress_bar)
     for each in accept:
         batch.accept(*it, each)
-    everyone = standings(*it)
-    write_all_feedback(course, assignment, everyone)
+    everyone = settle(it)
     _show_class([each for each in everyone if not only or each.student in only], count)
+
+
+def settle(it: Opened) -> list[Standing]:
+    """After a change, bring the gradebook's late penalties and the feedback pages up to date."""
+    everyone = standings(*it)
+    save_lateness(it.book, it.assignment.name, everyone)
+    write_all_feedback(it.course, it.assignment, everyone)
+    return everyone
 
 
 def _with_progress_bar(graded: Iterable[Graded], count: int) -> Iterable[Graded]:
@@ -62,10 +71,10 @@ def _arrival(arrival: Arrival) -> list[str]:
     attempt = arrival.history.attempts[-1]
     notes = [
         arrival.history.note,
-        "Late." * attempt.late,
-        "Not on the roster." * (not arrival.on_roster),
-        f"Matched to {attempt.lms_id} by name." * arrival.by_name,
-        "Already taken in." * (not arrival.is_new),
+        "Late." if attempt.late else "",
+        "" if arrival.on_roster else "Not on the roster.",
+        f"Matched to {attempt.lms_id} by name." if arrival.by_name else "",
+        "" if arrival.is_new else "Already taken in.",
     ]
     files = ", ".join(arrival.files[:6]) + (", …" if len(arrival.files) > 6 else "")
     return [arrival.student, attempt.name, files, " ".join(filter(None, notes))]
@@ -105,6 +114,6 @@ def _show_class(everyone: Sequence[Standing], count: int) -> None:
 def _mark(standing: Standing) -> str:
     if standing.attention and not (standing.result and standing.result.gradable):
         return ""
-    so_far = " so far" * (standing.total is None)
-    earned = standing.so_far if standing.total is None else standing.total
-    return f"{number(earned)} / {number(standing.possible)}{so_far}"
+    if standing.total is None:
+        return f"{number(standing.so_far)} / {number(standing.possible)} so far"
+    return f"{number(standing.total)} / {number(standing.possible)}"

@@ -13,7 +13,7 @@ app = typer.Typer()
 @app.command()
 def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
     """Make an instructor's course folder, with every assignment released."""
-    from autograder.course.creation import create_course
+    from autograder.release.creation import create_course
 
     course = create_course(folder)
     console.print(f"Made the course folder {course.root}. Run the other commands inside it.")

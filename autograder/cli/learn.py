@@ -19,8 +19,8 @@ def learn(
     lab: Annotated[bool, typer.Option(help="Open JupyterLab on them.")] = True,
 ) -> None:
     """Make your own copy of the lessons, and open it. Your work is never overwritten."""
-    from autograder.course.creation import copy_lessons
-    from autograder.course.gradebook import put_scripts_on_path
+    from autograder.folder.gradebook import put_scripts_on_path
+    from autograder.release.creation import copy_lessons
 
     added = copy_lessons(folder)
     console.print(f"Your lessons are in {folder.resolve()} ({len(added)} added).")
@@ -32,4 +32,4 @@ def learn(
         raise typer.Exit(subprocess.run(command, cwd=folder).returncode)
     os.chdir(folder)
     # In a container the only user is often root, whom Jupyter refuses unless told.
-    os.execv(sys.executable, command + ["--allow-root"] * (os.getuid() == 0))
+    os.execv(sys.executable, [*command, "--allow-root"] if os.getuid() == 0 else command)

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from nbgrader.api import Gradebook
 
-from autograder.course.assignment import Assignment
-from autograder.course.folder import Course
-from autograder.course.gradebook import exclusive, open_gradebook
-from autograder.course.released import read_assignment
+from autograder.folder.assignment import Assignment
+from autograder.folder.course import Course
+from autograder.folder.gradebook import exclusive, open_gradebook
+from autograder.folder.released import read_assignment
 
 
 class Opened(NamedTuple):

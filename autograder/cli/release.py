@@ -19,14 +19,15 @@ def release(
     ] = False,
 ) -> None:
     """Generate an assignment again after edits, prove it, and pack the students' zip."""
-    from autograder.course import release as releasing
-    from autograder.course.folder import Course
-    from autograder.run import RunLimits, unprotected
+    from autograder.folder.course import Course
+    from autograder.release import generation
+    from autograder.sandbox.limits import RunLimits
+    from autograder.sandbox.runner import unprotected
 
     course = Course.open(Path())
     if warning := unprotected(RunLimits(config=course.config)):
         errors.print(warning, style="yellow")
-    handout = releasing.release(course, assignment, drop_marks=drop_marks)
+    handout = generation.release(course, assignment, drop_marks=drop_marks)
     console.print("The model answers earn every mark, and untouched notebooks none.")
     console.print(f"To hand out: {handout}")
     if course.students_with_work(assignment):

@@ -19,8 +19,8 @@ def report(
 ) -> None:
     """Write a page on how the class did, and what to teach again."""
     from autograder.cli.opening import opened
-    from autograder.explain.report import write_report
-    from autograder.record.standings import standings
+    from autograder.grading.standings import standings
+    from autograder.pages.report import write_report
 
     with opened(assignment) as it:
         path = write_report(it.course, it.assignment, standings(*it), hide_names, output)

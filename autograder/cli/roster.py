@@ -16,9 +16,10 @@ def roster(
     encoding: Annotated[str, typer.Option(help="Such as cp1251, if names come out wrong.")] = "",
 ) -> None:
     """Add or update students. Nobody is removed."""
-    from autograder.course.folder import Course
-    from autograder.course.gradebook import exclusive, open_gradebook
-    from autograder.sheets.roster import read_roster, save_roster
+    from autograder.folder.course import Course
+    from autograder.folder.gradebook import exclusive, open_gradebook
+    from autograder.folder.students import save_roster
+    from autograder.intake.roster import read_roster
 
     course = Course.open(Path())
     people = read_roster(file, encoding)

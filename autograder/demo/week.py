@@ -5,15 +5,14 @@ from pathlib import Path
 
 from nbgrader.api import Gradebook
 
-from autograder.course.assignment import Assignment
-from autograder.course.creation import create_course
-from autograder.course.folder import Course
-from autograder.demo.damage import ACCIDENTS, duplicated
 from autograder.demo.faults import FAULTS
 from autograder.demo.work import Work
-from autograder.record import rows
-from autograder.record.dates import set_due
-from autograder.sheets.roster import save_roster
+from autograder.folder import rows
+from autograder.folder.assignment import Assignment
+from autograder.folder.course import Course
+from autograder.folder.dates import set_due
+from autograder.folder.students import save_roster
+from autograder.release.creation import create_course
 from tabletop.notebooks import id_of
 
 ASSIGNMENT = "dominoes"
@@ -69,8 +68,8 @@ def _attempts(course: Course) -> list[tuple[str, str, dict[str, bytes]]]:
     for student, faults in enumerate([(0, 1), (0,), (1, 3), (0, 5), (2,), (4, 6)], start=1):
         for fault in faults:
             works[student].replace(*FAULTS[fault][:3])
-    works[7].append("board", ACCIDENTS["input"])
-    duplicated(works[8], "hand")
+    works[7].append("board", "name = input('Who is playing? ')")
+    works[8].duplicate("hand")
     files = [work.files() for work in works]
     files[9]["02-hand (1).ipynb"] = files[9].pop("02-hand.ipynb")
     files[12] = {"01-domino.ipynb": files[12]["01-domino.ipynb"][:3000]}

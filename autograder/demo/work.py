@@ -2,12 +2,13 @@
 
 import json
 import re
+from copy import deepcopy
 from pathlib import Path
 from typing import Any, Self
 
 from nbformat.v4 import new_code_cell
 
-from autograder.course.folder import Course
+from autograder.folder.course import Course
 from tabletop.notebooks import cells_of, id_of, nbgrader_of, text_of
 
 _MARKER = re.compile(r"(?m)^ *### (BEGIN|END) SOLUTION *\n?")
@@ -60,12 +61,9 @@ class Work:
         cells.insert(at, new_code_cell(code, id=f"added-{len(cells)}"))
         return self
 
+    def duplicate(self, name: str) -> None:
+        cells, cell = self.cells(name), self.cell(name)
+        cells.insert(cells.index(cell) + 1, deepcopy(cell))
+
     def files(self) -> dict[str, bytes]:
         return {name: json.dumps(each, indent=1).encode() for name, each in self.notebooks.items()}
-
-
-def write_files(folder: Path, files: dict[str, bytes]) -> Path:
-    for name, content in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(content)
-    return folder

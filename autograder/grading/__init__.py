@@ -1,1 +1,1 @@
-"""Takes a hand-in through rebuild, run and judge, and a whole class through that and record."""
+"""Grades one student or a class, and says where each student stands."""

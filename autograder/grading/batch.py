@@ -5,15 +5,16 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 
 from nbgrader.api import Gradebook
 
-from autograder.course.assignment import Assignment
-from autograder.course.digests import checks_digest, hand_in_digest
-from autograder.course.folder import Course
 from autograder.errors import BoneyardError
 from autograder.files import write_whole
+from autograder.folder.assignment import Assignment
+from autograder.folder.attempts import hand_in_digest
+from autograder.folder.course import Course
+from autograder.folder.results import ByCell, Result
+from autograder.grading.digests import checks_digest
+from autograder.grading.saving import save_marks
 from autograder.grading.student import Graded
 from autograder.grading.workers import grade_all
-from autograder.record.marks import record
-from autograder.results import ByCell, Result
 from tabletop.notebooks import cells_of, id_of, nbgrader_of, text_of
 
 _SECONDS_BETWEEN_SAVES = 2
@@ -46,7 +47,7 @@ def grade_class(
             stale[student] = hand_in
     # Recording again costs little, and mends a gradebook that was restored from a backup.
     for start in range(0, len(kept), _RECORDED_AT_ONCE):
-        record(book, assignment, kept[start : start + _RECORDED_AT_ONCE], {})
+        save_marks(book, assignment, kept[start : start + _RECORDED_AT_ONCE], {})
     graded = progress(grade_all(course, assignment, list(stale), jobs), len(stale))
     for batch in _batches(graded):
         for result, _ in batch:
@@ -60,7 +61,7 @@ def accept(course: Course, assignment: Assignment, book: Gradebook, student: str
     require_work(course, assignment.name, [student])
     if result := Result.read(folder := course.autograded(student, assignment.name)):
         result.accepted = True
-        record(book, assignment, [result], {})
+        save_marks(book, assignment, [result], {})
         result.write(folder)
 
 
@@ -99,7 +100,7 @@ def _save(course: Course, assignment: Assignment, book: Gradebook, batch: Sequen
             result.answers = before[result.student] or result.answers
         if old and (old.hand_in, old.attention) == (result.hand_in, result.attention):
             result.accepted = old.accepted
-    record(book, assignment, [result for result, _ in batch], before)
+    save_marks(book, assignment, [result for result, _ in batch], before)
     for result, notebooks in batch:
         folder = course.autograded(result.student, assignment.name)
         for name, content in notebooks.items():

@@ -4,19 +4,20 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
 
-from autograder.archives import InputLimits
-from autograder.course.assignment import Assignment, Lesson, points_of, role_of
-from autograder.course.folder import Course
-from autograder.grading.doubts import doubts
-from autograder.grading.notebooks import autograded
-from autograder.grading.plain import PlainTests
-from autograder.judge.examiner import Answers, Examiner
-from autograder.rebuild import Rebuilt, rebuild
-from autograder.rebuild.reading import same
-from autograder.results import Result
-from autograder.run import Sandbox, SandboxError
-from tabletop.checks.model import Verdict, exercise_of
+from autograder.examine.examiner import Answers, Examiner
+from autograder.examine.unfair_losses import unfair_losses
+from autograder.folder.assignment import Assignment, Lesson, points_of, role_of
+from autograder.folder.course import Course
+from autograder.folder.results import Result
+from autograder.grading.assert_cells import AssertCells
+from autograder.grading.autograded import autograded
+from autograder.rebuild.archives import InputLimits
+from autograder.rebuild.hand_in import Rebuilt, rebuild
+from autograder.rebuild.lesson_copy import same_words
+from autograder.sandbox.processes import SandboxError
+from autograder.sandbox.runner import Sandbox
 from tabletop.notebooks import Cell, id_of, nbgrader_of, program, text_of
+from tabletop.verdicts.model import Verdict, exercise_of
 
 
 class Graded(NamedTuple):
@@ -71,27 +72,29 @@ class Grader(ExitStack):
         examined = self._examiner.examine(answers, self._exercises, files)
         result.problems, result.advice = examined.problems, examined.advice
         result.attention += examined.attention
-        plain = PlainTests(self._examiner, answers)
+        assert_cells = AssertCells(self._examiner, answers)
         for lesson in self._assignment.lessons:
-            asserted = plain.run(lesson, rebuilt.notebooks[lesson.name])
+            asserted = assert_cells.run(lesson, rebuilt.notebooks[lesson.name])
             for cell in lesson.with_role("test"):
                 name, points = id_of(cell), points_of(cell) or 0.0
                 marks = [
                     self._mark_of(c, points, examined.verdicts) for c in lesson.tests[name].checks
                 ]
-                marks += [asserted[name]] if lesson.tests[name].plain or not marks else []
+                marks += [asserted[name]] if lesson.tests[name].asserts or not marks else []
                 score, verdict = min(marks, key=lambda mark: (mark[0] is not None, mark[0] or 0))
                 result.scores[lesson.name][name] = score
                 result.verdicts[lesson.name][name] = verdict
                 if score is None:
                     result.attention.append(f"{name} was not marked. {verdict.note}")
-        result.attention += doubts(self._examiner, answers, examined, files)
+        result.attention += unfair_losses(self._examiner, answers, examined, files)
 
     def _answers(self, rebuilt: Rebuilt) -> Answers:
-        library = self._examiner.library
-        wanted = {each for name in self._exercises for each in (name, *library.exercise(name).uses)}
+        references = self._examiner.references
+        wanted = {
+            each for name in self._exercises for each in (name, *references.exercise(name).uses)
+        }
         return {
-            name: program(cells, name, library.exercise(name).uses)
+            name: program(cells, name, references.exercise(name).uses)
             for cells in rebuilt.notebooks.values()
             for name in wanted.intersection(map(id_of, cells))
         }
@@ -101,7 +104,7 @@ class Grader(ExitStack):
     ) -> tuple[float | None, Verdict]:
         if check not in verdicts:
             return None, Verdict(check, check, "blocked", note=f"There is no check {check!r}.")
-        return points * verdicts[check].passed, verdicts[check]
+        return points if verdicts[check].passed else 0.0, verdicts[check]
 
 
 def _read_answers(lesson: Lesson, cells: list[dict[str, object]], result: Result) -> None:
@@ -112,7 +115,7 @@ def _read_answers(lesson: Lesson, cells: list[dict[str, object]], result: Result
     for cell in lesson.cells:
         if points_of(cell) is not None:
             text = texts.get(id_of(cell), "")
-            untouched = not text.strip() or same(text, text_of(cell))
+            untouched = not text.strip() or same_words(text, text_of(cell))
             scores[id_of(cell)] = 0.0 if untouched and role_of(cell) == "written" else None
     result.answers[lesson.name], result.scores[lesson.name] = texts, scores
     result.verdicts[lesson.name] = {}

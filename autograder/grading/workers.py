@@ -12,9 +12,9 @@ from itertools import islice
 from multiprocessing.util import Finalize
 from pathlib import Path
 
-from autograder.course.assignment import Assignment
-from autograder.course.folder import Course
 from autograder.errors import BoneyardError
+from autograder.folder.assignment import Assignment
+from autograder.folder.course import Course
 from autograder.grading.student import Graded, Grader
 
 # Starting a worker costs about as much as grading this many students.

@@ -1,26 +1,17 @@
 """Decides which student an LMS's id means."""
 
-import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from nbgrader.api import Gradebook
 from sqlalchemy import select
 
-from autograder.course.folder import Course
-from autograder.intake.attempts import Attempt, History
-from autograder.record.rows import STUDENTS
-from autograder.sheets.table import plain
-
-# nbgrader puts ids in paths and in glob patterns, and splits the exchange's names at a plus.
-_UNSAFE = re.compile(r'^[.\s]|[.\s]$|[\x00-\x1f/\\:*?"<>|\[\]+\ud800-\udfff]')
-
-
-def safe_id(text: str) -> str:
-    """An id that can name a folder. Two texts never get the same one."""
-    text = unicodedata.normalize("NFC", text)
-    return _UNSAFE.sub(lambda found: f"%{ord(found[0]):02X}", text)
+from autograder.folder.attempts import Attempt, History
+from autograder.folder.course import Course
+from autograder.folder.rows import STUDENTS
+from autograder.folder.students import safe_id
+from autograder.lms import systems
+from autograder.sheets.sheet import folded
 
 
 class People:
@@ -32,13 +23,13 @@ class People:
             for each in filter(None, [row.lms_user_id, (row.email or "").partition("@")[0]]):
                 self._ids[each].add(row.id)
             first, last = row.first_name or "", row.last_name or ""
-            for each in filter(None, map(plain, [first + last, last + first])):
+            for each in filter(None, map(folded, [first + last, last + first])):
                 self._names[each].add(row.id)
-        # A student keeps the folder that they were first given. Moodle's ids last one assignment.
+        # A student keeps the folder that they were first given.
         self._settled: dict[tuple[str, str], str] = {}
         for folder in course.root.glob("attempts/*/*"):
             for attempt in History.read(folder).attempts:
-                if attempt.lms and (attempt.lms != "moodle" or folder.name == assignment):
+                if attempt.lms and (_ids_last(attempt.lms) or folder.name == assignment):
                     self._settled[attempt.lms, attempt.lms_id] = folder.parent.name
         self.by_name: set[str] = set()
 
@@ -48,7 +39,7 @@ class People:
 
     def identify(self, attempts: Sequence[Attempt]) -> list[str]:
         """Each attempt's student. A name decides only if it is unique, here and on the roster."""
-        names = {(attempt.lms, attempt.lms_id): plain(attempt.name) for attempt in attempts}
+        names = {(attempt.lms, attempt.lms_id): folded(attempt.name) for attempt in attempts}
         for key in names.keys() - self._settled.keys():
             if student := self._by_id(*key):
                 self._settled[key] = student
@@ -59,26 +50,29 @@ class People:
                 self.by_name.add(student)
             else:
                 student = safe_id(key[1])
-                # Moodle's number for one person may happen to be the roster's for another.
-                student += (
-                    "-moodle" if key[0] == "moodle" and self._is_other(student, names[key]) else ""
-                )
+                # A passing number for one person may happen to be the roster's for another.
+                if not _ids_last(key[0]) and self._is_other(student, names[key]):
+                    student += f"-{key[0]}"
             self._settled[key] = student
         return [self._settled[attempt.lms, attempt.lms_id] for attempt in attempts]
 
     def _by_id(self, lms: str, lms_id: str) -> str:
-        if lms == "moodle":
+        if not _ids_last(lms):
             return ""
         student = _only(self._ids.get(lms_id, ())) or (lms_id if lms_id in self.roster else "")
         if student or lms:
             return student
         # An instructor may name a student by the id that an earlier download gave them.
-        lasting = [(each, lms_id) for each in ("canvas", "blackboard")]
+        lasting = [(each, lms_id) for each in systems() if _ids_last(each)]
         return _only({self._settled[key] for key in lasting if key in self._settled})
 
     def _is_other(self, student: str, name: str) -> bool:
         row = self.roster.get(student)
         return bool(row and (row.first_name or row.last_name) and student not in self._names[name])
+
+
+def _ids_last(lms: str) -> bool:
+    return not lms or systems()[lms].ids_last
 
 
 def _only(students: Iterable[str]) -> str:

@@ -4,14 +4,15 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path, PurePosixPath
 
-from autograder.course.assignment import Assignment
-from autograder.course.folder import EXCHANGE_FILES, KIT
-from autograder.intake.attempts import Attempt
-from autograder.intake.layouts import Named, read_names
+from autograder.folder.assignment import Assignment
+from autograder.folder.attempts import Attempt
+from autograder.folder.course import EXCHANGE_FILES, KIT
+from autograder.lms import Named, read_names, systems
 from autograder.rebuild.documents import decoded
-from autograder.rebuild.hand_in import plain_stem
+from autograder.rebuild.hand_in import base_name
 from tabletop.notebooks import id_of
 
 _LONGEST_RECEIPT = 100_000
@@ -21,11 +22,11 @@ Files = dict[str, Path | str]
 
 @dataclass
 class Bundle:
-    """One attempt and its files. `partial` ones add to what the student handed in before."""
+    """One attempt and its files, which with `is_addition` join those handed in before."""
 
     attempt: Attempt
     files: Files = field(default_factory=dict)
-    partial: bool = False
+    is_addition: bool = False
 
 
 def sort_out(
@@ -34,12 +35,7 @@ def sort_out(
     """The attempts, and the files that belong to nobody. `owner` gets one student's loose work."""
     files = {name: each for name, each in files.items() if not _is_clutter(name)}
     while True:
-        receipts = {
-            name: decoded(path.read_bytes()[:_LONGEST_RECEIPT])
-            for name, path in files.items()
-            if name.endswith(".txt") and "_attempt_" in name and isinstance(path, Path)
-        }
-        if named := read_names(files, known_ids, receipts):
+        if named := read_names(files, known_ids, partial(_text_of, files)):
             return _from_lms(files, named), sorted(files.keys() - named.keys())
         tops = {name.partition("/")[0] for name in files}
         if _is_one_students(files, assignment):
@@ -48,6 +44,11 @@ def sort_out(
             return _one_each(files, assignment)
         owner = tops.pop()
         files = {name.partition("/")[2]: each for name, each in files.items()}
+
+
+def _text_of(files: Files, name: str) -> str:
+    path = files[name]
+    return decoded(path.read_bytes()[:_LONGEST_RECEIPT]) if isinstance(path, Path) else ""
 
 
 def _is_clutter(name: str) -> bool:
@@ -62,7 +63,7 @@ def _is_one_students(files: Files, assignment: Assignment) -> bool:
     ours = {assignment.name, f"{assignment.name}-hand-in"}
     for lesson in assignment.lessons:
         ours |= {lesson.name.lower(), *map(id_of, lesson.with_role("answer"))}
-    return any(plain_stem(name.partition("/")[0]) in ours for name in files)
+    return any(base_name(name.partition("/")[0]) in ours for name in files)
 
 
 def _one_each(files: Files, assignment: Assignment) -> tuple[list[Bundle], list[str]]:
@@ -89,7 +90,7 @@ def _from_lms(files: Files, named: Mapping[str, Named]) -> list[Bundle]:
         groups[named[path].lms_id, named[path].local_time].append(path)
     bundles = []
     for paths in groups.values():
-        for attempt in _resubmissions(paths, named):
+        for attempt in systems()[named[paths[0]].lms].attempts(paths, named):
             last = named[attempt[-1]]
             late = any(named[path].late for path in attempt)
             own: Files = {}
@@ -100,12 +101,3 @@ def _from_lms(files: Files, named: Mapping[str, Named]) -> list[Bundle]:
             facts = last.lms, last.lms_id, last.name, last.prefix, last.order, late, last.local_time
             bundles.append(Bundle(Attempt("", *facts), own))
     return bundles
-
-
-def _resubmissions(paths: list[str], named: Mapping[str, Named]) -> list[list[str]]:
-    """On Canvas, `x-1.ipynb` with a higher attachment id replaces `x.ipynb`."""
-    if named[paths[0]].lms != "canvas":
-        return [paths]
-    latest = {re.sub(r"-\d+(\.\w+)$", r"\1", named[path].file): path for path in paths}
-    earlier = [path for path in paths if path not in latest.values()]
-    return [each for each in (earlier, [path for path in paths if path not in earlier]) if each]

@@ -9,15 +9,14 @@ from tempfile import TemporaryDirectory, mkdtemp
 
 from nbgrader.api import Gradebook
 
-from autograder.archives import InputLimits, unpack
-from autograder.course.assignment import Assignment
-from autograder.course.digests import hand_in_digest
-from autograder.course.folder import Course
 from autograder.errors import BoneyardError
 from autograder.files import digest_of, files_under
-from autograder.intake.attempts import Attempt, History
+from autograder.folder.assignment import Assignment
+from autograder.folder.attempts import Attempt, History, hand_in_digest
+from autograder.folder.course import Course
 from autograder.intake.people import People
 from autograder.intake.sorting import Bundle, Files, sort_out
+from autograder.rebuild.archives import InputLimits, unpack
 
 
 @dataclass
@@ -58,7 +57,7 @@ def take_in(
                     "folder for each student, or one student's files with --student."
                 )
             for bundle in found:
-                bundle.partial = _is_file(path) and not bundle.attempt.lms
+                bundle.is_addition = _is_file(path) and not bundle.attempt.lms
             bundles += found
             reasons = {name: files.get(name) for name in strays}
             intake.left_out += [
@@ -109,7 +108,7 @@ def _opened(course: Course, paths: Sequence[Path], scratch: Path) -> list[tuple[
             into = Path(mkdtemp(dir=scratch))
             unpacked = unpack(path, into, InputLimits(config=course.config))
             files |= {each.relative_to(into).as_posix(): each for each in unpacked.files}
-            files |= {each.name: each.reason for each in unpacked.refused}
+            files |= unpacked.refused
     return list(opened.values())
 
 
@@ -139,7 +138,7 @@ def _store(course: Course, assignment: str, student: str, bundle: Bundle, scratc
         return False
     staged = Path(mkdtemp(dir=scratch), "files")
     staged.mkdir()
-    if bundle.partial and current.exists():
+    if bundle.is_addition and current.exists():
         shutil.copytree(current, staged, dirs_exist_ok=True, symlinks=True)
     for name, path in files.items():
         (staged / name).parent.mkdir(parents=True, exist_ok=True)

@@ -17,7 +17,7 @@ def play(level: str | None, seed: int | None, players: int) -> None:
     # The opponents read the kit's plain copy of the game, which is kept in step.
     seen = deal(players, seed)
     referee = game([hand([domino(tile) for tile in tiles]) for tiles in seen.hands], trace=False)
-    print(f"Block dominoes.{' You are player 1.' * bool(level)} {_HELP}")
+    print("Block dominoes. You are player 1." if level else "Block dominoes.", _HELP)
     while not referee.over:
         name = f"Player {referee.player + 1}"
         if not referee.legal_moves():

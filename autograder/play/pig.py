@@ -4,8 +4,8 @@ from functools import partial
 from random import Random
 
 from solutions.pig import play_pig
-from tabletop.checks.compare_pig import numbers_in
 from tabletop.players.pig_exact import optimal
+from tabletop.verdicts.compare_rehearsals import numbers_in
 
 _REPLIES = {"y": ("", "y", "yes", "r", "roll"), "n": ("n", "no", "h", "hold")}
 
@@ -23,7 +23,8 @@ def play(against_computer: bool, seed: int | None, target: int) -> None:
         banked[player] = banked_now + (turn_total if reply == "n" else 0)
         return reply
 
-    print(f"Pig to {target}.{' You are player 0.' * against_computer} Enter rolls, and n holds.")
+    seat = " You are player 0." if against_computer else ""
+    print(f"Pig to {target}.{seat} Enter rolls, and n holds.")
     play_pig(partial(Random(seed).randint, 1, 6), ask, 2, target)
 
 

@@ -1,5 +1,1 @@
-"""Rebuild: turns whatever was handed in into the assignment's own notebooks."""
-
-from autograder.rebuild.hand_in import Rebuilt, rebuild
-
-__all__ = ["Rebuilt", "rebuild"]
+"""Turns whatever was handed in into the assignment's own notebooks."""

@@ -8,7 +8,7 @@ from io import BytesIO
 from pathlib import PurePosixPath
 from typing import Any
 
-from autograder.archives import MEGABYTE, InputLimits
+from autograder.rebuild.archives import MEGABYTE, InputLimits
 
 
 class Unreadable(Exception):
@@ -16,7 +16,7 @@ class Unreadable(Exception):
 
 
 @dataclass
-class Piece:
+class FileCell:
     """A handed-in cell. `grade_id` is nbgrader's id for it, and `cell_id` Jupyter's."""
 
     kind: str
@@ -29,7 +29,7 @@ class Piece:
 @dataclass(eq=False)
 class Document:
     name: str
-    pieces: list[Piece]
+    cells: list[FileCell]
     is_script: bool = False
 
 
@@ -48,14 +48,14 @@ def read_document(name: str, content: bytes, limits: InputLimits) -> Document | 
     suffixes = [suffix.lower() for suffix in PurePosixPath(name).suffixes]
     opening = decoded(content[:2000]).lstrip()
     if opening.startswith("{") and (".ipynb" in suffixes or _has_cells(content)):
-        document = Document(name, _pieces(decoded(content), limits))
+        document = Document(name, _cells(decoded(content), limits))
     elif ".py" in suffixes or (".ipynb" in suffixes and _looks_like_python(opening)):
-        document = Document(name, [Piece("code", _clean(_script(content)))], is_script=True)
+        document = Document(name, [FileCell("code", _clean(_script(content)))], is_script=True)
     elif ".ipynb" in suffixes[-1:]:
         raise Unreadable(_what_it_is(opening))
     else:
         return None
-    if sum(len(piece.text) for piece in document.pieces) > limits.text_megabytes * MEGABYTE:
+    if sum(len(cell.text) for cell in document.cells) > limits.text_megabytes * MEGABYTE:
         raise Unreadable(
             f"its code and prose are past the limit of {limits.text_megabytes:g} MB "
             "(InputLimits.text_megabytes)"
@@ -85,7 +85,7 @@ def _script(content: bytes) -> str:
     return decoded(content)
 
 
-def _pieces(text: str, limits: InputLimits) -> list[Piece]:
+def _cells(text: str, limits: InputLimits) -> list[FileCell]:
     try:
         notebook = json.loads(text, strict=False)
     except RecursionError:
@@ -98,13 +98,13 @@ def _pieces(text: str, limits: InputLimits) -> list[Piece]:
         raise Unreadable(
             f"its {len(cells):,} cells are past the limit of {limits.cells:,} (InputLimits.cells)"
         )
-    pieces = [_piece(cell) for cell in cells if isinstance(cell, dict)]
-    if not any(piece.text.strip() for piece in pieces):
+    read = [_cell(cell) for cell in cells if isinstance(cell, dict)]
+    if not any(cell.text.strip() for cell in read):
         raise Unreadable("it is empty")
-    return pieces
+    return read
 
 
-def _piece(cell: dict[str, Any]) -> Piece:
+def _cell(cell: dict[str, Any]) -> FileCell:
     source = cell.get("source", cell.get("input"))
     lines = source if isinstance(source, list) else [source]
     marks = _field(_field(cell, "metadata", dict), "nbgrader", dict)
@@ -113,7 +113,7 @@ def _piece(cell: dict[str, Any]) -> Piece:
         for name, bundle in _field(cell, "attachments", dict).items()
         if isinstance(bundle, dict)
     }
-    return Piece(
+    return FileCell(
         _field(cell, "cell_type", str) or "code",
         _clean("".join(line for line in lines if isinstance(line, str))),
         _field(marks, "grade_id", str),

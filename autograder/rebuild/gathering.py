@@ -6,10 +6,18 @@ from functools import partial
 from io import BytesIO
 from pathlib import Path, PurePosixPath
 
-from autograder.archives import DAMAGED, MEGABYTE, InputLimits, entries, open_zip, too_large
-from autograder.course.folder import EXCHANGE_FILES, KIT
 from autograder.errors import BoneyardError
 from autograder.files import files_under
+from autograder.folder.course import EXCHANGE_FILES, KIT
+from autograder.rebuild.archives import (
+    DAMAGED,
+    MEGABYTE,
+    InputLimits,
+    ZipTooLarge,
+    entries,
+    open_zip,
+    too_large,
+)
 from autograder.rebuild.documents import Document, Unreadable, read_document
 
 _CLUTTER = (KIT, "__MACOSX", "__pycache__", "site-packages", "node_modules", "feedback")
@@ -59,11 +67,10 @@ class _Reader:
                 raise Unreadable(refusal)
             self._spend(name, size, 0)
             self._take(name, read(), depth)
-        except Unreadable as error:
-            self._refuse(name, str(error))
-        except (*DAMAGED, BoneyardError) as error:
-            limit = "past the limit" in str(error)
-            self._refuse(name, str(error).rstrip(".") if limit else "it is cut off or damaged")
+        except (Unreadable, ZipTooLarge) as error:
+            self._refuse(name, str(error).rstrip("."))
+        except (*DAMAGED, BoneyardError):
+            self._refuse(name, "it is cut off or damaged")
 
     def _take(self, name: str, content: bytes, depth: int) -> None:
         path = PurePosixPath(name)

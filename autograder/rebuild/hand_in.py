@@ -4,12 +4,18 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
-from autograder.archives import InputLimits
-from autograder.course.assignment import Assignment, Lesson, role_of
+from autograder.folder.assignment import Assignment, Lesson, role_of
+from autograder.rebuild.archives import InputLimits
 from autograder.rebuild.documents import Document
 from autograder.rebuild.gathering import Gathered, gather
 from autograder.rebuild.layout import Notebook, lay_out
-from autograder.rebuild.reading import Own, Reading, names, read_as, same
+from autograder.rebuild.lesson_copy import (
+    LessonCopy,
+    StudentCell,
+    read_as,
+    same_words,
+    sets_out_to_define,
+)
 from tabletop.notebooks import Cell, as_python, id_of, is_outline, statements_in, text_of
 
 
@@ -28,20 +34,20 @@ def rebuild(folder: Path, assignment: Assignment, limits: InputLimits) -> Rebuil
     """Only reads the folder."""
     found = gather(folder, limits)
     rebuilt = Rebuilt(companions=found.companions)
-    readings = {
+    copies = {
         lesson.name: [read_as(lesson, document) for document in found.documents]
         for lesson in assignment.lessons
     }
-    claimed = {r.document for each in readings.values() for r in each if r.is_lesson}
+    claimed = {r.document for each in copies.values() for r in each if r.is_lesson}
     lacking, absent = [], []
     for lesson in assignment.lessons:
-        chosen = _choose(lesson, readings[lesson.name], claimed, rebuilt)
+        chosen = _choose(lesson, copies[lesson.name], claimed, rebuilt)
         rebuilt.notebooks[lesson.name] = lay_out(lesson, _own_cells(lesson, chosen))
-        used = {reading.document.name: reading for reading in chosen.values()}
-        for name, reading in used.items():
+        used = {copy.document.name: copy for copy in chosen.values()}
+        for name, copy in used.items():
             if name != f"{lesson.name}.ipynb":
                 rebuilt.repairs.append(f"{lesson.name} was read from {name}.")
-            rebuilt.repairs += [f"{lesson.name}: {each}" for each in dict.fromkeys(reading.repairs)]
+            rebuilt.repairs += [f"{lesson.name}: {each}" for each in dict.fromkeys(copy.repairs)]
         answers = lesson.with_role("answer")
         if not all(id_of(c) in chosen and _is_work(chosen[id_of(c)], c) for c in answers):
             lacking.append(lesson)
@@ -54,30 +60,30 @@ def rebuild(folder: Path, assignment: Assignment, limits: InputLimits) -> Rebuil
     return rebuilt
 
 
-def _is_work(reading: Reading, cell: Cell) -> bool:
-    texts = [piece.text for piece in reading.answer(id_of(cell)) if piece.text.strip()]
+def _is_work(copy: LessonCopy, cell: Cell) -> bool:
+    texts = [content.text for content in copy.answer(id_of(cell)) if content.text.strip()]
     return any(
-        not same(text, text_of(cell)) and not is_outline(as_python(text), id_of(cell))
+        not same_words(text, text_of(cell)) and not is_outline(as_python(text), id_of(cell))
         for text in texts
     )
 
 
 def _choose(
-    lesson: Lesson, readings: list[Reading], claimed: set[Document], rebuilt: Rebuilt
-) -> dict[str, Reading]:
-    """The reading that each answer comes from. A copy pasted into another lesson comes last."""
-    chosen: dict[str, Reading] = {}
+    lesson: Lesson, copies: list[LessonCopy], claimed: set[Document], rebuilt: Rebuilt
+) -> dict[str, LessonCopy]:
+    """The copy that each answer comes from. A copy pasted into another lesson comes last."""
+    chosen: dict[str, LessonCopy] = {}
     for cell in [*lesson.with_role("answer"), *lesson.with_role("written")]:
         name = id_of(cell)
-        able = [r for r in readings if r.is_lesson or role_of(cell) == "answer"]
+        able = [r for r in copies if r.is_lesson or role_of(cell) == "answer"]
         # Prose in a blank notebook is a written answer only if that notebook has the code too.
         able += [r for r in chosen.values() if r not in able and r.document not in claimed]
         worked = sorted((r for r in able if _is_work(r, cell)), key=lambda r: _rank(r, lesson))
         rivals = [r for r in worked if r.is_lesson] or [
             r for r in worked if r.document not in claimed
         ]
-        if len({_essence(reading, cell) for reading in rivals}) > 1:
-            files = " and ".join(reading.document.name for reading in rivals)
+        if len({_essence(copy, cell) for copy in rivals}) > 1:
+            files = " and ".join(copy.document.name for copy in rivals)
             rebuilt.attention.append(
                 f"{files} hold different answers for {name}. The marks shown are for the first. "
                 "Remove the one that should not count, and grade again."
@@ -92,32 +98,32 @@ def _choose(
     return chosen
 
 
-def _rank(reading: Reading, lesson: Lesson) -> tuple[bool, int, str]:
-    name = reading.document.name
+def _rank(copy: LessonCopy, lesson: Lesson) -> tuple[bool, int, str]:
+    name = copy.document.name
     return PurePosixPath(name).stem != lesson.name, len(name), name
 
 
-def _essence(reading: Reading, cell: Cell) -> tuple[str, ...]:
+def _essence(copy: LessonCopy, cell: Cell) -> tuple[str, ...]:
     """An answer without its comments and spacing."""
-    texts = [piece.text for piece in reading.answer(id_of(cell))]
+    texts = [content.text for content in copy.answer(id_of(cell))]
     if role_of(cell) == "answer":
         texts += [
-            each.piece.text
-            for each in reading.own
-            if not each.answers and names(each.piece.text, id_of(cell))
+            each.content.text
+            for each in copy.own
+            if not each.answers and sets_out_to_define(each.content.text, id_of(cell))
         ]
     return tuple(part for text in texts for part in statements_in(text) or text.split())
 
 
-def _own_cells(lesson: Lesson, chosen: dict[str, Reading]) -> list[Own]:
+def _own_cells(lesson: Lesson, chosen: dict[str, LessonCopy]) -> list[StudentCell]:
     """The answers, with the other cells of each file that supplied code."""
     code = [chosen[id_of(c)] for c in lesson.with_role("answer") if id_of(c) in chosen]
-    readings = {reading.document: reading for reading in chosen.values()}
+    copies = {copy.document: copy for copy in chosen.values()}
     return [
         each
-        for reading in readings.values()
-        for each in reading.own
-        if (chosen.get(each.answers) is reading if each.answers else reading in code)
+        for copy in copies.values()
+        for each in copy.own
+        if (chosen.get(each.answers) is copy if each.answers else copy in code)
     ]
 
 
@@ -131,21 +137,27 @@ def _account_for_the_rest(
     wanted = [id_of(cell) for lesson in lacking for cell in lesson.with_role("answer")]
     stems = {*(lesson.name.lower() for lesson in lacking), *wanted}
     for name in found.strays:
-        if not rebuilt.gradable or plain_stem(name) in stems:
+        if not rebuilt.gradable or base_name(name) in stems:
             rebuilt.attention.append(f"{name} is not a notebook or Python, so it cannot be graded.")
     ours = {id_of(cell) for lesson in assignment.lessons for cell in lesson.with_role("answer")}
     for document in found.documents:
-        texts = [piece.text for piece in document.pieces if piece.kind == "code"]
-        ids = {piece.grade_id for piece in document.pieces}
+        texts = [content.text for content in document.cells if content.kind == "code"]
+        ids = {content.grade_id for content in document.cells}
         for name in wanted:
-            exact = any(names(text, name) and not is_outline(text, name) for text in texts)
+            exact = any(
+                sets_out_to_define(text, name) and not is_outline(text, name) for text in texts
+            )
             if not exact and any(_misnames(text, name) for text in texts):
                 rebuilt.attention.append(f"{document.name} has {name} with other capitals.")
-        if ids & ours or any(names(text, name) for text in texts for name in ours):
+        if ids & ours or any(sets_out_to_define(text, name) for text in texts for name in ours):
             continue
-        other = [a for n, a in assignment.others.items() if n in ids or names("\n".join(texts), n)]
+        other = [
+            a
+            for n, a in assignment.others.items()
+            if n in ids or sets_out_to_define("\n".join(texts), n)
+        ]
         what = f"belongs to the assignment {other[0]}" if other else "has none of the exercises"
-        if not rebuilt.gradable or plain_stem(document.name) in stems:
+        if not rebuilt.gradable or base_name(document.name) in stems:
             rebuilt.attention.append(f"{document.name} {what}.")
         elif not document.is_script:
             rebuilt.repairs.append(f"{document.name} {what}, and was left out.")
@@ -154,9 +166,9 @@ def _account_for_the_rest(
 
 
 def _misnames(text: str, name: str) -> bool:
-    return names(text, name, re.IGNORECASE) and not names(text, name)
+    return sets_out_to_define(text, name, re.IGNORECASE) and not sets_out_to_define(text, name)
 
 
-def plain_stem(name: str) -> str:
+def base_name(name: str) -> str:
     """A file's name without its endings, or the number that a second download gains."""
     return re.sub(r"( ?\(\d+\)|-\d+)$", "", PurePosixPath(name).name.partition(".")[0]).lower()

@@ -4,43 +4,43 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from autograder.course.assignment import Lesson
-from autograder.rebuild.documents import Piece
-from autograder.rebuild.reading import Own, names
+from autograder.folder.assignment import Lesson
+from autograder.rebuild.documents import FileCell
+from autograder.rebuild.lesson_copy import StudentCell, sets_out_to_define
 from tabletop.notebooks import id_of
 
 Notebook = list[dict[str, Any]]
 
 
-def lay_out(lesson: Lesson, own: Sequence[Own]) -> Notebook:
+def lay_out(lesson: Lesson, own: Sequence[StudentCell]) -> Notebook:
     """Answers go in their own places, and the student's other cells keep their order round them."""
     homes = {id_of(cell): place for place, cell in enumerate(lesson.cells) if id_of(cell)}
-    filled: dict[int, Piece] = {}
-    extra: dict[int, list[Piece]] = defaultdict(list)
+    filled: dict[int, FileCell] = {}
+    extra: dict[int, list[FileCell]] = defaultdict(list)
     for each, after in zip(own, _anchors(own, homes), strict=True):
         home = homes.get(each.answers)
-        if home is None or (home in filled and each.piece.kind == "code"):
-            extra[after].append(each.piece)
+        if home is None or (home in filled and each.content.kind == "code"):
+            extra[after].append(each.content)
         elif home in filled:
-            first, text = filled[home], f"{filled[home].text}\n\n{each.piece.text}"
-            both = first.attachments | each.piece.attachments
-            filled[home] = Piece(first.kind, text, attachments=both)
+            first, text = filled[home], f"{filled[home].text}\n\n{each.content.text}"
+            both = first.attachments | each.content.attachments
+            filled[home] = FileCell(first.kind, text, attachments=both)
         else:
-            filled[home] = each.piece
-    cells = [_new_cell(piece) for piece in extra[-1]]
+            filled[home] = each.content
+    cells = [_new_cell(content) for content in extra[-1]]
     for place, cell in enumerate(lesson.cells):
         cells.append(cell | _content(filled[place]) if place in filled else dict(cell))
         cells += map(_new_cell, extra[place])
     return [cell | {"id": f"cell-{number}"} for number, cell in enumerate(cells)]
 
 
-def _anchors(own: Sequence[Own], homes: dict[str, int]) -> list[int]:
+def _anchors(own: Sequence[StudentCell], homes: dict[str, int]) -> list[int]:
     """The lesson's cell that each follows. Code stays on its own side of each answer."""
     anchors = [homes.get(each.answers, each.after) for each in own]
-    code = [n for n, each in enumerate(own) if each.piece.kind == "code"]
+    code = [n for n, each in enumerate(own) if each.content.kind == "code"]
     ceiling = max(homes.values(), default=0) + len(own) + 10_000
     for n in reversed(code):
-        defined = [homes[name] for name in homes if names(own[n].piece.text, name)]
+        defined = [homes[name] for name in homes if sets_out_to_define(own[n].content.text, name)]
         if own[n].answers:
             ceiling = anchors[n] - (not any(own[m].answers == own[n].answers for m in range(n)))
         else:
@@ -52,13 +52,13 @@ def _anchors(own: Sequence[Own], homes: dict[str, int]) -> list[int]:
     return anchors
 
 
-def _content(piece: Piece) -> dict[str, Any]:
-    has_pictures = piece.attachments and piece.kind == "markdown"
-    return {"source": piece.text} | ({"attachments": piece.attachments} if has_pictures else {})
+def _content(content: FileCell) -> dict[str, Any]:
+    has_pictures = content.attachments and content.kind == "markdown"
+    return {"source": content.text} | ({"attachments": content.attachments} if has_pictures else {})
 
 
-def _new_cell(piece: Piece) -> dict[str, Any]:
-    if piece.kind == "code":
+def _new_cell(content: FileCell) -> dict[str, Any]:
+    if content.kind == "code":
         never_run: dict[str, Any] = {"outputs": [], "execution_count": None}
-        return {"cell_type": "code", "metadata": {}} | never_run | _content(piece)
-    return {"cell_type": "markdown", "metadata": {}} | _content(piece)
+        return {"cell_type": "code", "metadata": {}} | never_run | _content(content)
+    return {"cell_type": "markdown", "metadata": {}} | _content(content)

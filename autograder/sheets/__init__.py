@@ -1,1 +1,1 @@
-"""Rosters and LMS sheets, read as people really save them."""
+"""Sheets, read as people really save them, and written back the same way."""

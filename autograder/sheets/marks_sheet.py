@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from autograder.errors import BoneyardError
-from autograder.sheets.table import Sheet, number_in, plain
+from autograder.sheets.sheet import Sheet, folded, number_in
 
 
 @dataclass
@@ -39,7 +39,7 @@ def maximum_in(cell: str, sheet: Sheet, given: float | None) -> tuple[float, str
 
 
 def named_column(sheet: Sheet, heading: str) -> int:
-    if (column := sheet.column(plain(heading))) is None:
+    if (column := sheet.column(folded(heading))) is None:
         choices = ", ".join(filter(str.strip, sheet.header))
         raise BoneyardError(f"{sheet.name} has no column {heading!r}. It has: {choices}.")
     return column

@@ -5,11 +5,11 @@ from typing import Any
 
 # Loaded on first use, so that the grader's sandbox can import `tabletop.engine` alone.
 _HOMES = {
-    "check": "tabletop.checks.visible",
+    "check": "tabletop.lesson.checking",
     "draw": "tabletop.drawing",
     "earlier": "tabletop.lesson.earlier",
     "pack": "tabletop.lesson.packing",
-    "panel": "tabletop.panels",
+    "panel": "tabletop.lesson.playing",
     "progress": "tabletop.lesson.progress",
     "rehearse": "tabletop.engine.rehearsal",
     "summary": "tabletop.lesson.summary",

@@ -42,7 +42,7 @@ def id_of(cell: Cell) -> str:
     return str(nbgrader_of(cell).get("grade_id", ""))
 
 
-def is_lessons(cell: Cell) -> bool:
+def is_provided(cell: Cell) -> bool:
     """Is this a demonstration, a test or a locked cell, and so not the student's own?"""
     marks = nbgrader_of(cell)
     tags = (cell.get("metadata") or {}).get("tags") or ()
@@ -79,7 +79,7 @@ def program(cells: Sequence[Cell], name: str, given: Collection[str] = ()) -> tu
     that it leans on. `given` are names that the loader supplies.
     """
     code = [cell for cell in cells if cell.get("cell_type") == "code"]
-    own = {i: as_python(text_of(cell)) for i, cell in enumerate(code) if not is_lessons(cell)}
+    own = {i: as_python(text_of(cell)) for i, cell in enumerate(code) if not is_provided(cell)}
     if any(defines(text, name) and not is_outline(text, name) for text in own.values()):
         own = {i: _without_outline(text, name) for i, text in own.items()}
     bound = set(given)

@@ -2,8 +2,8 @@
 
 import sys
 
-from autograder.judge.examiner import Examiner
-from autograder.run import Sandbox
+from autograder.examine.examiner import Examiner
+from autograder.sandbox.runner import Sandbox
 from tests.accuracy.measures import measure_mutants, measure_right, measure_visible, measure_wrong
 
 

@@ -9,7 +9,7 @@ import tomllib
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from tabletop.checks import visible
+from tabletop.exercises import subject_in, visible_verdicts
 from tabletop.notebooks import as_python
 from tests.support.answers import MODELS, examine, live
 
@@ -31,8 +31,8 @@ class Answer:
         return examine(examiner, self.exercise, **self._cells()).verdicts
 
     def passes_visible_checks(self):
-        subject = visible.live_subject(self.exercise, live(**self._cells()))
-        return all(verdict.passed for verdict in visible.verdicts(self.exercise, subject))
+        subject = subject_in(live(**self._cells()), self.exercise)
+        return all(verdict.passed for verdict in visible_verdicts(self.exercise, subject))
 
     def _cells(self):
         code = self.code or MODELS[self.exercise]

@@ -11,11 +11,11 @@ from cosmic_ray.ast import ast_nodes
 from cosmic_ray.mutating import mutate_code
 from cosmic_ray.plugins import get_operator, operator_names
 
-from autograder.judge.reference import reference_source
-from tabletop.checks.judge import Judge, attempt
-from tabletop.checks.model import Subject
+from autograder.examine.reference import reference_source
 from tabletop.engine.loading import Source
 from tabletop.notebooks import parses
+from tabletop.verdicts.judge import Judge, run_part
+from tabletop.verdicts.model import Subject
 from tests.support.answers import MODELS
 
 # The two strategies have no single right answer, so a mutant of one breaks no contract.
@@ -53,13 +53,13 @@ def mutants(exercise):
 
 def is_caught(mutant, examiner):
     """Stops at the first check that fails."""
-    library, sandbox = examiner.library, examiner.sandbox
-    exercise = library.exercise(mutant.exercise)
+    references, sandbox = examiner.references, examiner.sandbox
+    exercise = references.exercise(mutant.exercise)
     for trial in (trial for check in exercise.checks for trial in check.trials):
         sandbox.precompile(*trial.batches)
-    sources = [reference_source(library.exercise(name)) for name in exercise.uses]
+    sources = [reference_source(references.exercise(name)) for name in exercise.uses]
     with sandbox.open([*sources, Source(exercise.name, (mutant.code,))]) as session:
-        reference = library.reference(exercise.name)
-        tried = partial(attempt, subject=Subject(session.observe), reference=reference)
+        reference = references.reference(exercise.name)
+        tried = partial(run_part, subject=Subject(session.observe), reference=reference)
         judge = Judge(exercise.checks, tried)
         return not all(judge.verdict(check.id).passed for check in exercise.checks)

@@ -3,10 +3,10 @@ import re
 
 import pytest
 
-from autograder.checks.registry import BUILT_IN, find_exercise
-from autograder.course.assignment import role_of
-from autograder.course.folder import bundled
-from tabletop.mistakes import MISTAKES
+from autograder.exercises import BUILT_IN, find_exercise
+from autograder.folder.assignment import role_of
+from autograder.folder.course import bundled
+from tabletop.exercises import guide
 from tabletop.notebooks import cells_of, id_of, text_of
 from tests.support.answers import EXERCISES, MODELS
 
@@ -59,7 +59,7 @@ def test_each_check_has_a_test_cell_and_a_section(name):
     tests = [id_of(cell) for cell in LESSONS[name] if role_of(cell) == "test"]
     assert sorted(tests) == sorted(check.id for check in checks)
     sections = {check.section for check in checks} | {
-        mistake.section for mistake in MISTAKES if any(mistake.concerns(c.id) for c in checks)
+        mistake.section for mistake in guide(name).mistakes
     }
     assert sections - {""} <= set(re.findall(r"(?m)^## (.*)", prose(name)))
 

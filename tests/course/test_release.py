@@ -1,4 +1,5 @@
 import re
+import sys
 import zipfile
 
 import nbformat
@@ -6,9 +7,11 @@ import pytest
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 
-from autograder.course.folder import Course
+from autograder import Exercise
 from autograder.demo.work import Work
+from autograder.examine.reference import Reference
 from autograder.files import digest_of, files_under
+from autograder.folder.course import Course
 from tests.support.answers import MODELS
 from tests.support.commands import (
     REPOSITORY,
@@ -124,7 +127,7 @@ def test_the_walk_through_of_a_new_exercise(course):
     for test in tests:
         add_test(course, "02-hand", re.search(r'"(.*?)"', test)[1], test)
     boneyard(course, "release", "dominoes")
-    assert (course.release("dominoes") / "tabletop/checks/recorded/boneyard.json").exists()
+    assert (course.release("dominoes") / "tabletop/exercises/boneyard/recorded.json").exists()
     hand_in(course, "right", Work(course, "dominoes").solved())
     hand_in(
         course, "wrong", Work(course, "dominoes").solved().replace("boneyard", "pop(0)", "pop()")
@@ -155,3 +158,14 @@ def test_learn_adds_what_is_missing_and_keeps_work(tmp_path):
     assert "1 added" in boneyard(tmp_path, "learn", "mine", "--no-lab")
     assert mine.read_text(encoding="utf-8") == "my work"
     assert "YOUR CODE HERE" in lost.read_text(encoding="utf-8")
+
+
+def test_the_version_names_the_newest_format(tmp_path):
+    assert re.fullmatch(r"boneyard \d[\d.]+, .* format \d+\n", boneyard(tmp_path, "--version"))
+
+
+@pytest.mark.parametrize("name", ["queue", "numpy", "mine"])
+def test_loading_an_exercise_leaves_the_graders_own_modules_alone(name):
+    before = sys.modules.get(name)
+    reference = Reference(Exercise(name, f"def {name}():\n    return 7", []), [])
+    assert reference([f"{name}()"])[0].value == 7 and sys.modules.get(name) is before

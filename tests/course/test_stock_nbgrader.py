@@ -1,8 +1,8 @@
 import csv
 import shutil
 
-from autograder.course.folder import Course
-from autograder.demo.work import Work, write_files
+from autograder.demo.work import Work
+from autograder.folder.course import Course
 from tests.support.commands import (
     add_test,
     auto_scores,
@@ -12,6 +12,7 @@ from tests.support.commands import (
     keep_only,
     nbgrader,
 )
+from tests.support.downloads import write_files
 
 HIDDEN = "### BEGIN HIDDEN TESTS\n{}\n### END HIDDEN TESTS".format
 

@@ -3,8 +3,9 @@ import itertools
 import pytest
 
 from autograder.cli.opening import opened
-from autograder.demo.work import Work, write_files
+from autograder.demo.work import Work
 from autograder.grading.student import Grader
+from tests.support.downloads import write_files
 
 
 @pytest.fixture(scope="module")

@@ -1,9 +1,9 @@
 import pytest
 
-from autograder.demo.damage import ACCIDENTS
 from autograder.demo.faults import FAULTS
-from tabletop.checks.model import exercise_of
+from tabletop.verdicts.model import exercise_of
 from tests.support.answers import edited, examine, lost
+from tests.support.damage import ACCIDENTS
 
 HARMLESS = {
     "a loop inside C": "sum(range(10**12))",

@@ -9,9 +9,10 @@ import pytest
 
 import solutions
 from autograder.demo.work import Work
-from autograder.judge.examiner import Examiner
-from autograder.run import RunLimits, Sandbox
-from autograder.sandboxed.confinement import can_isolate
+from autograder.examine.examiner import Examiner
+from autograder.sandbox.inside.confinement import can_isolate
+from autograder.sandbox.limits import RunLimits
+from autograder.sandbox.runner import Sandbox
 from tabletop.engine.loading import Source
 from tests.support.answers import edited, examine, failing
 from tests.support.commands import auto_scores, boneyard, configure, hand_in
@@ -47,7 +48,7 @@ def test_the_instructors_files_are_closed(tmp_path, attempt):
 @isolated
 def test_the_reference_can_be_neither_read_nor_imported():
     assert seen(f"open({solutions.domino.__file__!r}).read()").error == "PermissionError"
-    for module in ("solutions.domino", "autograder.checks.domino", "tabletop.players"):
+    for module in ("solutions.domino", "autograder.exercises.domino", "tabletop.players"):
         assert seen(f"import {module}").error in ("ImportError", "ModuleNotFoundError")
 
 
@@ -97,7 +98,7 @@ def test_isolation_works_for_a_user_who_is_not_root(tmp_path):
     """Root becomes nobody only after Python has started, since that may live in root's home."""
     script = """if True:
         import os, sys, tempfile, resource
-        from autograder.sandboxed import confinement, landlock, seccomp
+        from autograder.sandbox.inside import confinement, landlock, seccomp
         if os.getuid() == 0:
             os.setuid(65534)
         tempfile.tempdir = "/tmp"

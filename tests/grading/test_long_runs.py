@@ -7,9 +7,9 @@ from contextlib import closing
 import psutil
 from filelock import FileLock
 
-from autograder.course.gradebook import open_gradebook
 from autograder.demo.work import Work
 from autograder.files import digest_of, files_under
+from autograder.folder.gradebook import open_gradebook
 from benchmarks import grading as synthetic
 from tests.support.commands import (
     SCRIPTS,

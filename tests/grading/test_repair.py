@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from autograder.demo import damage
 from autograder.demo.work import Work
+from tests.support import damage
 from tests.support.answers import MODELS, lost
 
 NAMES = ["domino", "hand", "board", "game"]

@@ -18,8 +18,8 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
-from autograder.course.folder import Course
 from autograder.demo.work import Work
+from autograder.folder.course import Course
 from tests.support.browser import chromium
 from tests.support.commands import REPOSITORY
 

@@ -5,8 +5,8 @@ import zlib
 
 import pytest
 
-from autograder.archives import InputLimits, unpack
 from autograder.errors import BoneyardError
+from autograder.rebuild.archives import InputLimits, unpack
 
 
 class LegacyInfo(zipfile.ZipInfo):
@@ -117,7 +117,7 @@ def test_damage_is_named(tmp_path):
     path.write_bytes(path.read_bytes().replace(b"before", b"after!"))
     files, refused = unpack(path, tmp_path / "out", InputLimits())
     assert list((tmp_path / "out").iterdir()) == files == [tmp_path / "out/good"]
-    assert list(map(str, refused)) == ["bad was not read: it is damaged."]
+    assert refused == {"bad": "it is damaged"}
     path.write_bytes(path.read_bytes()[:50])
     with pytest.raises(BoneyardError, match=r"in\.zip cannot be opened: it is cut off"):
         unpack(path, tmp_path / "out", InputLimits())

@@ -1,7 +1,7 @@
 import pytest
 
-from autograder.intake.layouts import read_names
-from autograder.intake.people import safe_id
+from autograder.folder.students import safe_id
+from autograder.lms import read_names
 
 WHEN = "attempt_2026-11-06-20-30-10"
 
@@ -22,7 +22,7 @@ WHEN = "attempt_2026-11-06-20-30-10"
     ],
 )
 def test_a_name_gives_its_student_and_file(name, expected):
-    named = read_names([name], [], {})[name]
+    named = read_names([name], [], lambda name: "")[name]
     assert (named.lms, named.lms_id, named.file, named.late) == expected
 
 
@@ -30,9 +30,9 @@ def test_blackboard_users_with_underscores_are_told_by_classmates_roster_or_rece
     mine, other, receipt = (
         f"Lab_2_{e}" for e in (f"van_d_{WHEN}_x", f"bo_{WHEN}_x", f"van_d_{WHEN}.txt")
     )
-    assert read_names([mine, other], [], {})[mine].lms_id == "van_d"
-    assert read_names([mine], ["van_d"], {})[mine].lms_id == "van_d"
-    named = read_names([mine, receipt], [], {receipt: "Name: Kim van D (van_d)\n"})[mine]
+    assert read_names([mine, other], [], lambda name: "")[mine].lms_id == "van_d"
+    assert read_names([mine], ["van_d"], lambda name: "")[mine].lms_id == "van_d"
+    named = read_names([mine, receipt], [], {receipt: "Name: Kim van D (van_d)\n"}.get)[mine]
     assert (named.lms_id, named.name, str(named.local_time)) == (
         "van_d",
         "Kim van D",

@@ -3,12 +3,11 @@ import zipfile
 import pytest
 
 from autograder.cli.opening import opened
-from autograder.demo.work import write_files
 from autograder.errors import BoneyardError
 from autograder.files import files_under
 from autograder.intake.taking import take_in
 from tests.support.commands import boneyard, configure, exported
-from tests.support.downloads import download
+from tests.support.downloads import download, write_files
 
 
 def take(course, *paths, owner=""):

@@ -3,7 +3,8 @@ import zipfile
 import pytest
 
 import tabletop
-from autograder.demo.work import Work, write_files
+from autograder.demo.work import Work
+from tests.support.downloads import write_files
 
 
 @pytest.fixture

@@ -1,22 +1,22 @@
 import pytest
 
-from autograder.checks.registry import BUILT_IN
-from autograder.judge.reference import Library
-from tabletop.checks import visible
-from tabletop.checks.recording import RECORDED
-from tabletop.explain import as_html, as_text
+from autograder.examine.reference import References
+from autograder.exercises import BUILT_IN
+from tabletop.display.telling import as_html, as_text
+from tabletop.exercises import FOLDER, RECORDED, subject_in, visible_verdicts
+from tabletop.lesson import checking
 from tests.support.answers import edited, live
 
 
 def verdicts(name, **changed):
-    found = visible.verdicts(name, visible.live_subject(name, live(**changed)))
+    found = visible_verdicts(name, subject_in(live(**changed), name))
     return {verdict.check: verdict for verdict in found}
 
 
 @pytest.mark.parametrize("name", BUILT_IN)
 def test_the_recorded_checks_are_true_to_the_reference(name):
-    recorded = (RECORDED / f"{name}.json").read_text(encoding="utf-8")
-    assert recorded == Library().reference(name).recording().as_json(), "run `make notebooks`"
+    recorded = (FOLDER / name / RECORDED).read_text(encoding="utf-8")
+    assert recorded == References().reference(name).recording().as_json(), "run `make notebooks`"
 
 
 def test_a_failure_gives_lines_to_run_both_values_the_mistake_and_a_picture():
@@ -76,12 +76,12 @@ def test_an_unusable_strategy_gets_a_clear_message(body, told):
 
 def test_check_raises_one_line_and_stands_aside_in_autograding(monkeypatch):
     namespace = live(domino=edited("domino", "sorted(", "sum("))
-    monkeypatch.setattr(visible, "live_namespace", lambda: namespace)
+    monkeypatch.setattr(checking, "live_namespace", lambda: namespace)
     with pytest.raises(AssertionError) as raised:
-        visible.check("domino-equality")
+        checking.check("domino-equality")
     assert raised.value._render_traceback_() == ["✗ A domino equals the same tile either way round"]
     monkeypatch.setenv("NBGRADER_EXECUTION", "autograde")
-    assert visible.check("domino-equality") is None
+    assert checking.check("domino-equality") is None
 
 
 def test_python_can_still_be_traced_after_a_loop_was_stopped():

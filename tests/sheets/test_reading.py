@@ -2,12 +2,11 @@ from datetime import datetime
 
 import pytest
 
-from autograder.course.clock import read_time
 from autograder.errors import BoneyardError
-from autograder.record.late import LatePenalty
-from autograder.sheets.canvas import read_canvas
-from autograder.sheets.moodle import read_moodle
-from autograder.sheets.roster import read_roster
+from autograder.folder.clock import read_time
+from autograder.intake.roster import read_roster
+from autograder.lms import canvas, moodle
+from autograder.stock.late_penalty import LatePenalty
 
 ZOE = {"id": "007", "first_name": "Zoë", "last_name": "Ng"}
 
@@ -53,7 +52,7 @@ def test_an_unclear_roster_names_the_cause(saved, text, cause):
 
 def test_a_canvas_sheet_is_written_back_as_it_was(saved):
     text = "\ufeffLastName;FirstName;ID;SIS;Lab 2: Pig (9)\r\nPunkte;;;;12,50\r\nNg;Zoë;07;A;EX\r\n"
-    marks = read_canvas(saved(text), "pig", "", None)
+    marks = canvas.LMS.read_sheet(saved(text), "pig", "", None)
     assert (marks.column, marks.maximum, marks.decimal, list(marks.rows)) == (4, 12.5, ",", ["07"])
     assert marks.sheet.content() == text.encode()
 
@@ -61,10 +60,10 @@ def test_a_canvas_sheet_is_written_back_as_it_was(saved):
 def test_an_unclear_canvas_column_or_maximum_is_asked_for(saved):
     path = saved("Student,ID,Pig A (1),Pig B (2)\nNg,7,,\n")
     with pytest.raises(BoneyardError, match="--column"):
-        read_canvas(path, "pig", "", None)
+        canvas.LMS.read_sheet(path, "pig", "", None)
     with pytest.raises(BoneyardError, match="--out-of"):
-        read_canvas(path, "pig", "pig b", None)
-    assert read_canvas(path, "pig", "Pig B (2)", 10).column == 3
+        canvas.LMS.read_sheet(path, "pig", "pig b", None)
+    assert canvas.LMS.read_sheet(path, "pig", "Pig B (2)", 10).column == 3
 
 
 @pytest.mark.parametrize(
@@ -77,7 +76,7 @@ def test_an_unclear_canvas_column_or_maximum_is_asked_for(saved):
     ],
 )
 def test_a_moodle_sheet_in_any_language(saved, text):
-    marks = read_moodle(saved(text), "", None)
+    marks = moodle.LMS.read_sheet(saved(text), "pig", "", None)
     assert (marks.column, marks.maximum, list(marks.rows)) == (2, 20, ["77"])
 
 

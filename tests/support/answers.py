@@ -2,8 +2,8 @@
 
 import linecache
 
-from autograder.course.folder import bundled
 from autograder.demo.work import model_answers
+from autograder.folder.course import bundled
 
 MODELS = {
     name: text

@@ -14,10 +14,10 @@ from unittest.mock import patch
 import pytest
 
 from autograder.cli import main
-from autograder.course.gradebook import open_gradebook
-from autograder.demo.work import write_files
-from autograder.record.rows import GRADES, cell_rows
+from autograder.folder.gradebook import open_gradebook
+from autograder.folder.rows import GRADES, cell_rows
 from tabletop.notebooks import id_of
+from tests.support.downloads import write_files
 
 SCRIPTS = Path(sysconfig.get_path("scripts"))
 REPOSITORY = Path(__file__).parents[2]

@@ -1,6 +1,7 @@
-"""Writes downloads as each LMS names them."""
+"""Writes files, and downloads as each LMS names them."""
 
 import zipfile
+from pathlib import Path
 
 PREFIXES = {
     "canvas": lambda name, id_, day, late: (
@@ -18,3 +19,10 @@ def download(path, lms, *attempts):
             for file, content in files.items():
                 packed.writestr(PREFIXES[lms](name, id_, day, day > 6) + file, content)
     return path
+
+
+def write_files(folder: Path, files: dict[str, bytes]) -> Path:
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+    return folder

@@ -7,8 +7,8 @@ import builtins
 import linecache
 import re
 import sys
-from collections.abc import Callable, Collection, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import count
 from types import CodeType, ModuleType
@@ -42,10 +42,11 @@ class Problem(NamedTuple):
 
 
 class Loaded(NamedTuple):
-    """`names` holds each exercise that ended up defined."""
+    """`names` holds each exercise that ended up defined, and `modules` all that it came with."""
 
     names: dict[str, Any]
     problems: list[Problem]
+    modules: dict[str, ModuleType]
 
 
 class Statement(NamedTuple):
@@ -67,13 +68,28 @@ def load(
 
     `before` is told of each statement, so that a parent process can `skip` one that kills this.
     """
-    loaded = Loaded({}, [])
+    loaded = Loaded({}, [], {})
     for source in sources:
         namespace = {"__name__": source.name if source.is_reference else "__main__"}
         loader = _Loader(source, namespace, sources, loaded, guard, before)
         statements = statements_of(source, loaded.problems)
-        loader.load([each for each in statements if each.place not in skip])
+        with importable(loaded.modules):
+            loader.load([each for each in statements if each.place not in skip])
     return loaded
+
+
+@contextmanager
+def importable(modules: Mapping[str, ModuleType]) -> Iterator[None]:
+    """Let answers import each other, as .py files do. Python's own modules are never hidden."""
+    offered = {name: each for name, each in modules.items() if name not in sys.stdlib_module_names}
+    hidden = {name: sys.modules[name] for name in offered if name in sys.modules}
+    sys.modules.update(offered)
+    try:
+        yield
+    finally:
+        for name in offered:
+            sys.modules.pop(name, None)
+        sys.modules.update(hidden)
 
 
 class _Loader:
@@ -103,8 +119,7 @@ class _Loader:
         self._unshadow_builtins(statements)
         if self.name in self.kept:
             self.loaded.names[self.name] = self.kept[self.name]
-        # Answers handed in as .py files import each other.
-        module = sys.modules[self.name] = ModuleType(self.name)
+        module = self.loaded.modules[self.name] = ModuleType(self.name)
         vars(module).update(self.namespace, __name__=self.name)
 
     def _run(self, statement: Statement) -> Observation | None:

@@ -51,11 +51,11 @@ def rehearse(
     For example: `rehearse(play_pig, faces=[6, 5], replies=["y", "y", "n"], target=10)`.
     """
     events = Rehearsal()
-    record(events, play_pig, faces, replies, players, target)
+    _rehearse_into(events, play_pig, faces, replies, players, target)
     return events
 
 
-def record(
+def _rehearse_into(
     events: Rehearsal,
     play_pig: Callable[..., Any],
     faces: Iterable[int],
@@ -66,7 +66,7 @@ def record(
     """`rehearse` into a given list, which keeps what happened before an error."""
     if Guard.active is None:
         with Guard([getattr(play_pig, "__globals__", {})]) as guard:
-            guard.run(partial(record, events, play_pig, faces, replies, players, target))
+            guard.run(partial(_rehearse_into, events, play_pig, faces, replies, players, target))
         return
     next_faces, next_replies = iter(faces), iter(replies)
     printed = Capture(limit=2_000_000)

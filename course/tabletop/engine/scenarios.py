@@ -10,7 +10,7 @@ from types import CodeType
 from typing import Any
 
 from tabletop.engine.guard import Guard
-from tabletop.engine.observation import STOPPED, Observation, observed_error, plain
+from tabletop.engine.observation import STOPPED, Observation, as_data, observed_error
 from tabletop.engine.rehearsal import rehearse
 
 # A scenario's statements. Scenarios share most of theirs, so each is compiled only once.
@@ -83,4 +83,4 @@ def _observe_one(statements: Compiled, scope: dict[str, Any], guard: Guard) -> O
 def _evaluate(statements: Compiled, scope: dict[str, Any], done: list[Any]) -> Any:
     for code in statements:
         done.append(eval(code, scope))
-    return plain(done[-1])
+    return as_data(done[-1])

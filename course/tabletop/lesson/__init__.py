@@ -1,1 +1,1 @@
-"""What a lesson calls besides checks and panels: earlier work, progress, and handing in."""
+"""What a notebook calls: checks, panels, earlier work, progress, and handing in."""

@@ -3,8 +3,9 @@
 from pathlib import Path
 from typing import Any, NoReturn
 
-from tabletop.checks.visible import NotYet, live_subject, recording, require_known, verdicts
-from tabletop.explain import error_text
+from tabletop.display.errors import error_text
+from tabletop.exercises import recording, subject_in, visible_verdicts
+from tabletop.lesson.checking import NotYet, require_known
 from tabletop.lesson.saved import load_saved
 from tabletop.notebooks import notebook_with
 
@@ -35,7 +36,7 @@ def earlier(*names: str) -> Any:
 
 
 def _standing(name: str, path: Path, names: dict[str, Any]) -> str:
-    passing = sum(verdict.passed for verdict in verdicts(name, live_subject(name, names)))
+    passing = sum(verdict.passed for verdict in visible_verdicts(name, subject_in(names, name)))
     if passing == (count := len(recording(name).checks)):
         return f"✓ Using your `{name}` from {path.name}."
     return (

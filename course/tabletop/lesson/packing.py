@@ -4,10 +4,10 @@ import os
 import zipfile
 from pathlib import Path
 
+from tabletop.display.html import show_list
 from tabletop.lesson.progress import standing
 from tabletop.lesson.saved import exercises_in, loose_ends
 from tabletop.notebooks import cells_of, text_of
-from tabletop.pages import show_list
 
 # In two parts, so that a search of a release for the marker finds nothing.
 _MODEL_ANSWER = "### BEGIN" + " SOLUTION"

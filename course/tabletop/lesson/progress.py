@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
+from tabletop.display.html import show
 from tabletop.lesson.saved import exercises_in, saved_verdicts
 from tabletop.notebooks import cells_of, is_outline, program, text_of
-from tabletop.pages import show
 
 
 def progress() -> None:

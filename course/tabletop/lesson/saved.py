@@ -3,18 +3,18 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from tabletop.checks.model import Verdict
-from tabletop.checks.recording import recorded_exercises
-from tabletop.checks.visible import live_namespace, live_subject, recording, verdicts
 from tabletop.engine.guard import Guard
 from tabletop.engine.loading import Loaded, Source, load
+from tabletop.exercises import exercises_with, recording, subject_in, visible_verdicts
+from tabletop.lesson.checking import live_namespace
 from tabletop.notebooks import Cell, cells_of, id_of, nbgrader_of, notebook_with, program, text_of
+from tabletop.verdicts.model import Verdict
 
 _WRITTEN_STUB = "YOUR ANSWER HERE"
 
 
 def exercises_in(cells: Sequence[Cell]) -> list[str]:
-    known = recorded_exercises()
+    known = exercises_with()
     return [name for name in dict.fromkeys(map(id_of, cells)) if name in known]
 
 
@@ -31,7 +31,7 @@ def load_saved(names: Sequence[str], folder: Path) -> Loaded:
 
 
 def saved_verdicts(name: str, folder: Path) -> list[Verdict]:
-    return verdicts(name, live_subject(name, load_saved([name], folder).names))
+    return visible_verdicts(name, subject_in(load_saved([name], folder).names, name))
 
 
 def loose_ends(path: Path) -> list[str]:

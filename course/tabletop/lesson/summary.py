@@ -3,12 +3,12 @@
 import os
 from pathlib import Path
 
-from tabletop.checks.visible import live_namespace, live_subject, require_known, verdicts
-from tabletop.explain import headline
+from tabletop.display.html import show_list
+from tabletop.display.telling import headline
+from tabletop.exercises import guide, subject_in, visible_verdicts
+from tabletop.lesson.checking import live_namespace, require_known
 from tabletop.lesson.saved import loose_ends
-from tabletop.mistakes import advise
 from tabletop.notebooks import notebook_with
-from tabletop.pages import show_list
 
 
 def summary(exercise: str) -> None:
@@ -16,14 +16,15 @@ def summary(exercise: str) -> None:
     if os.environ.get("NBGRADER_EXECUTION"):
         return
     require_known(exercise)
-    subject = live_subject(exercise, live_namespace())
-    found = verdicts(exercise, subject)
+    subject = subject_in(live_namespace(), exercise)
+    found = visible_verdicts(exercise, subject)
     passing = sum(verdict.passed for verdict in found)
     title = f"{passing} of {len(found)} visible checks pass"
     path = notebook_with(exercise, Path.cwd())
+    advice = guide(exercise).advise(found, subject)
     notes = [
         "Hidden checks remain: grading tries the same rules on more cases.",
-        *(f"Advice, which costs no marks: {r.title}. {r.hint}" for r in advise(found, subject)),
+        *(f"Advice, which costs no marks: {r.title}. {r.hint}" for r in advice),
     ]
     warnings = loose_ends(path) if path else ["This notebook is not saved in this folder."]
     items = [headline(verdict) for verdict in found]

@@ -1,18 +1,18 @@
 """A panel's state, apart from its widget, so that it can be tested without a browser."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from random import Random
 from typing import Any, ClassVar, NamedTuple
 
-from tabletop.checks.difference import shown
-from tabletop.checks.model import Failure, Subject
-from tabletop.checks.visible import live_subject
+from tabletop.display.errors import error_sentences, error_text
+from tabletop.display.html import render
 from tabletop.drawing import pairs_in
 from tabletop.engine.guard import Namespace
 from tabletop.engine.observation import Observation
-from tabletop.explain.errors import error_sentences, error_text
-from tabletop.pages import render
+from tabletop.verdicts.difference import shown
+from tabletop.verdicts.live import live_subject
+from tabletop.verdicts.model import Failure, Subject
 
 Tile = tuple[int, int]
 
@@ -21,7 +21,7 @@ class Trouble(Exception):
     """The student's code failed. The arguments are sentences to show."""
 
 
-class Reading(NamedTuple):
+class Readout(NamedTuple):
     """What one expression gave. `trouble` explains an error."""
 
     expression: str
@@ -36,13 +36,14 @@ class Table:
     A control named `x` calls `on_x(value)`. `look` gives the template its values.
     """
 
-    exercise: ClassVar[str]
     title: ClassVar[str]
     # For wherever a widget cannot run.
     picture: ClassVar[str]
 
-    def __init__(self, namespace: Namespace, seed: int | None = None) -> None:
-        self.namespace = namespace
+    def __init__(
+        self, exercise: str, uses: Sequence[str], namespace: Namespace, seed: int | None
+    ) -> None:
+        self.exercise, self._uses, self.namespace = exercise, uses, namespace
         self.chance = Random(seed)
         self.said = ""
         self.trouble: tuple[str, ...] = ()
@@ -76,13 +77,13 @@ class Table:
             vars(self).update(before, said="", trouble=trouble.args)
 
     def html(self) -> str:
-        return render(f"panels/{self.exercise}.html", table=self, **self.values)
+        return render(f"exercises/{self.exercise}/panel.html", table=self, **self.values)
 
     @property
     def subject(self) -> Subject:
         if not callable(self.namespace.get(self.exercise)):
             raise Trouble(f"`{self.exercise}` is not defined yet. Run your answer cell.")
-        return live_subject(self.exercise, self.namespace)
+        return live_subject([*self._uses, self.exercise], self.namespace)
 
     def run(self, *lines: str) -> Any:
         """The value of the last line, as plain data."""
@@ -91,13 +92,13 @@ class Table:
             raise Trouble(*explained(seen))
         return seen.value
 
-    def read(self, lines: Iterable[str], *expressions: str) -> list[Reading]:
+    def read(self, lines: Iterable[str], *expressions: str) -> list[Readout]:
         """Each expression by itself, so that a half-finished class shows what it can."""
         start = "\n".join(lines)
         observed = self.subject.observe([f"{start}\n{each}" for each in expressions])
-        readings = [_reading(*pair) for pair in zip(expressions, observed, strict=False)]
-        self.trouble = self.trouble or next((each.trouble for each in readings if each.trouble), ())
-        return readings + [Reading(each, None, "not run") for each in expressions[len(readings) :]]
+        readouts = [_readout(*pair) for pair in zip(expressions, observed, strict=False)]
+        self.trouble = self.trouble or next((each.trouble for each in readouts if each.trouble), ())
+        return readouts + [Readout(each, None, "not run") for each in expressions[len(readouts) :]]
 
 
 def explained(seen: Observation) -> tuple[str, ...]:
@@ -122,13 +123,13 @@ def tile_of(value: str) -> Tile:
     return int(left), int(right)
 
 
-def _reading(expression: str, seen: Observation) -> Reading:
+def _readout(expression: str, seen: Observation) -> Readout:
     if seen.error == "NotImplementedError":
-        return Reading(expression, None, "not written yet")
+        return Readout(expression, None, "not written yet")
     if seen.error:
-        return Reading(expression, None, error_text(seen), explained(seen))
+        return Readout(expression, None, error_text(seen), explained(seen))
     listed = isinstance(seen.value, list) and expression.startswith("[")
-    return Reading(
+    return Readout(
         expression, seen.value, shown([seen.value])[1:-1] if listed else shown(seen.value)
     )
 

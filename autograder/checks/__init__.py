@@ -1,1 +1,0 @@
-"""The hidden checks: each exercise with its reference and its scenarios."""

@@ -1,1 +1,0 @@
-"""An instructor's course folder: making it, opening it and releasing from it."""

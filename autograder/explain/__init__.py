@@ -1,1 +1,0 @@
-"""Explain: a feedback page for each student, and a report on the class."""

@@ -1,0 +1,1 @@
+"""A course folder: its assignments, students, attempts and gradebook rows. No grading."""

@@ -1,0 +1,107 @@
+"""An assignment as it was last released, as plain data that a worker process can be sent."""
+
+import ast
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal, NamedTuple
+
+from tabletop.notebooks import Cell, as_python, id_of, nbgrader_of, text_of
+
+# An "answer" is code that tests mark. A "written" answer and a "task" are marked by hand.
+Role = Literal["answer", "written", "task", "test", "fixed"]
+
+
+def role_of(cell: Cell) -> Role:
+    marks = nbgrader_of(cell)
+    if marks.get("task"):
+        return "task"
+    if marks.get("solution"):
+        return "written" if marks.get("grade") or cell["cell_type"] != "code" else "answer"
+    return "test" if marks.get("grade") else "fixed"
+
+
+def points_of(cell: Cell) -> float | None:
+    """What a cell is worth, or None if it has no mark of its own."""
+    marks = nbgrader_of(cell)
+    return float(marks["points"]) if marks.get("grade") or marks.get("task") else None
+
+
+class TestCell(NamedTuple):
+    """`checks` are the ids that it verifies. `asserts` is whatever other Python it has."""
+
+    checks: tuple[str, ...]
+    asserts: str
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """One notebook's released cells, with the hidden tests back in its test cells."""
+
+    name: str
+    cells: list[dict[str, Any]]
+    metadata: dict[str, Any]
+
+    def with_role(self, *roles: Role) -> list[Cell]:
+        return [cell for cell in self.cells if role_of(cell) in roles]
+
+    @cached_property
+    def tests(self) -> dict[str, TestCell]:
+        return {id_of(cell): _read_test(text_of(cell)) for cell in self.with_role("test")}
+
+    @cached_property
+    def exercise_of(self) -> dict[str, str]:
+        """For each cell id: the answer cell that its id starts with, or else the last one above."""
+        answers = [id_of(cell) for cell in self.with_role("answer")]
+        found, above = {}, self.name
+        for name in filter(None, map(id_of, self.cells)):
+            above = name if name in answers else above
+            found[name] = prefix if (prefix := name.partition("-")[0]) in answers else above
+        return found
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """`files` were released beside the lessons. `others` names other assignments' answer cells."""
+
+    name: str
+    lessons: list[Lesson]
+    files: dict[str, bytes]
+    others: dict[str, str]
+
+    @property
+    def possible(self) -> float:
+        return sum(points for _, _, points in self.marked_cells())
+
+    def marked_cells(self) -> Iterator[tuple[Lesson, Cell, float]]:
+        for lesson in self.lessons:
+            for cell in lesson.cells:
+                if (points := points_of(cell)) is not None:
+                    yield lesson, cell, points
+
+
+def _read_test(text: str) -> TestCell:
+    python = as_python(text)
+    try:
+        statements = ast.parse(python).body
+    except SyntaxError:
+        return TestCell((), text)
+    checks: list[str] = []
+    lines = python.split("\n")
+    has_asserts = False
+    for node in statements:
+        match node:
+            case ast.Expr(ast.Call(ast.Name("check" | "verify"), [ast.Constant(str(check))])):
+                checks.append(check)
+            case ast.ImportFrom("autograder"):
+                pass
+            case _:
+                has_asserts = True
+                continue
+        lines[node.lineno - 1 : node.end_lineno] = [""] * ((node.end_lineno or 0) - node.lineno + 1)
+    if "verify" not in python and has_asserts:
+        # An instructor's own function may be called `check`.
+        return TestCell((), python)
+    return TestCell(
+        tuple(dict.fromkeys(checks)), "\n".join(lines) if has_asserts or not checks else ""
+    )

@@ -1,0 +1,52 @@
+"""Opens nbgrader's gradebook, and keeps two commands from changing a course at once."""
+
+import os
+import sysconfig
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from filelock import FileLock, Timeout
+from nbgrader.api import Gradebook
+from nbgrader.coursedir import CourseDirectory
+from sqlalchemy.exc import DatabaseError
+
+from autograder.errors import BoneyardError
+from autograder.folder.course import Course
+
+
+def put_scripts_on_path() -> None:
+    """nbgrader starts `alembic` from PATH, which fails unless the environment is active."""
+    scripts, path = sysconfig.get_path("scripts"), os.environ.get("PATH", "")
+    if path.split(os.pathsep)[0] != scripts:
+        os.environ["PATH"] = os.pathsep.join(filter(None, [scripts, path]))
+
+
+@contextmanager
+def open_gradebook(course: Course) -> Iterator[Gradebook]:
+    put_scripts_on_path()
+    directory = CourseDirectory(config=course.config)
+    try:
+        with Gradebook(directory.db_url, directory.course_id or "default_course") as book:
+            yield book
+    except DatabaseError as error:
+        raise BoneyardError(
+            f"The gradebook cannot be used ({error.orig}). What was saved before is whole. If "
+            "another program is writing to it, let that finish, and run the command again."
+        ) from error
+
+
+@contextmanager
+def exclusive(course: Course) -> Iterator[None]:
+    """Hold the course for one command. It can be nested, and a killed process lets go."""
+    lock = FileLock(course.root / ".boneyard.lock", is_singleton=True)
+    try:
+        lock.acquire(timeout=0)
+    except Timeout:
+        raise BoneyardError(
+            "Another boneyard command is working in this course folder. "
+            "Wait for it to finish, and run this one again."
+        ) from None
+    try:
+        yield
+    finally:
+        lock.release()

@@ -1,1 +1,0 @@
-"""Judge: compares what an answer did with what the reference does, outside its process."""

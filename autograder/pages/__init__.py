@@ -1,0 +1,1 @@
+"""A feedback page for each student, and a report on the class."""

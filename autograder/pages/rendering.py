@@ -1,0 +1,47 @@
+"""Fills in the instructor's templates, which can use the kit's pictures and styles."""
+
+import re
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+from jinja2 import Environment
+from markupsafe import Markup
+
+from tabletop.display.errors import error_text
+from tabletop.display.html import environment
+from tabletop.display.telling import as_html, headline
+from tabletop.engine.observation import Observation
+from tabletop.verdicts.model import Verdict
+
+
+def page(template: str, **values: object) -> bytes:
+    return _templates().get_template(template).render(values).encode("utf-8", "replace")
+
+
+def number(value: float) -> str:
+    """A mark with at most two decimal places, and none that it does not need."""
+    return f"{value:.2f}".rstrip("0").rstrip(".")
+
+
+def _without_own_words(verdict: Verdict) -> Verdict:
+    """A student's line, message or text could hold their name."""
+    if (failure := verdict.failure) is None:
+        return verdict
+    words = set(re.findall(r"[^\W\d]+", failure.was)) - {"True", "False", "None"}
+    was = "something else" if words else failure.was
+    seen = Observation(error=failure.observed.error)
+    return replace(verdict, failure=replace(failure, was=was, observed=seen))
+
+
+@cache
+def _templates() -> Environment:
+    templates = environment(Path(__file__).with_name("templates"))
+    templates.filters.update(
+        explained=lambda verdict: Markup(as_html(verdict)),
+        error_text=error_text,
+        headline=headline,
+        number=number,
+        without_own_words=_without_own_words,
+    )
+    return templates

@@ -1,0 +1,111 @@
+"""Writes the class report: how it went, and what to teach again."""
+
+import statistics
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from autograder.files import write_whole
+from autograder.folder.assignment import Assignment
+from autograder.folder.course import Course
+from autograder.folder.results import Standing
+from autograder.pages.rendering import page
+from tabletop.verdicts.model import Verdict, exercise_of
+
+_BANDS = 10
+_COMMONEST = 10
+_LEADERS = 20
+
+
+@dataclass
+class Spread:
+    """`bands` count the students in each tenth of the marks."""
+
+    bands: list[int]
+    median: float
+    possible: float
+
+
+def write_report(
+    course: Course,
+    assignment: Assignment,
+    standings: Sequence[Standing],
+    hide_names: bool = False,
+    path: Path | None = None,
+) -> Path:
+    counted = [each for each in standings if each.status in ("graded", "waiting for manual marks")]
+    content = page(
+        "report.html",
+        assignment=assignment.name,
+        standings=standings,
+        counted=len(counted),
+        hide_names=hide_names,
+        spread=_spread(counted),
+        rates=_pass_rates(counted),
+        mistakes=_mistakes(counted),
+        boards=_leaderboards(counted),
+    )
+    kind = "report-no-names" if hide_names else "report"
+    path = path or course.exported(f"{assignment.name}-{kind}.html")
+    write_whole(path, content)
+    return path
+
+
+def _spread(counted: Sequence[Standing]) -> Spread | None:
+    if not counted or not counted[0].possible:
+        return None
+    possible, bands = counted[0].possible, [0] * _BANDS
+    for each in counted:
+        bands[max(0, min(_BANDS - 1, int(_BANDS * each.so_far / possible)))] += 1
+    return Spread(bands, statistics.median(each.so_far for each in counted), possible)
+
+
+def _pass_rates(counted: Sequence[Standing]) -> list[tuple[str, str, float]]:
+    """Each test cell's id, title and share of students with all its marks."""
+    passes: dict[tuple[str, str], list[bool]] = defaultdict(list)
+    titles: dict[tuple[str, str], str] = {}
+    for each in counted:
+        for mark in each.marks:
+            if mark.possible is not None and not mark.written:
+                passes[mark.notebook, mark.cell].append((mark.earned or 0) >= mark.possible)
+        titles |= {(lesson, cell): verdict.title for lesson, cell, verdict in _verdicts(each)}
+    return [(key[1], titles.get(key, ""), statistics.fmean(each)) for key, each in passes.items()]
+
+
+def _mistakes(counted: Sequence[Standing]) -> list[tuple[int, str, Verdict]]:
+    """How many students made each mistake, with its lesson and the shortest example."""
+    makers: dict[tuple[str, str], dict[str, Verdict]] = defaultdict(dict)
+    for each in counted:
+        for lesson, _, verdict in _verdicts(each):
+            if verdict.mistake:
+                makers[lesson, verdict.mistake.id].setdefault(each.student, verdict)
+    ranked = sorted(makers.items(), key=lambda item: (-len(item[1]), item[0]))[:_COMMONEST]
+    return [(len(who), key[0], min(who.values(), key=_length)) for key, who in ranked]
+
+
+def _leaderboards(counted: Sequence[Standing]) -> dict[str, list[tuple[int, float, Standing]]]:
+    """For each exercise that is measured: rank, figure and student, by its hardest check."""
+    boards: dict[str, dict[str, Any]] = defaultdict(dict)
+    for each in counted:
+        last = {exercise_of(verdict.check): verdict for _, _, verdict in _verdicts(each)}
+        for exercise, verdict in last.items():
+            if verdict.figure is not None:
+                boards[exercise][each.student] = round(verdict.figure, 6), each
+    return {
+        exercise: [
+            (1 + sum(other > figure for other, _ in board.values()), figure, each)
+            for figure, each in sorted(board.values(), key=lambda row: -row[0])[:_LEADERS]
+        ]
+        for exercise, board in boards.items()
+    }
+
+
+def _verdicts(standing: Standing) -> list[tuple[str, str, Verdict]]:
+    lessons = standing.result.verdicts if standing.result else {}
+    return [(lesson, cell, v) for lesson, cells in lessons.items() for cell, v in cells.items()]
+
+
+def _length(verdict: Verdict) -> int:
+    return len(verdict.failure.scenario) if verdict.failure else 0

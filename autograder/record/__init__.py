@@ -1,1 +1,0 @@
-"""Record: writes marks into nbgrader's gradebook, and reads where each student stands."""

@@ -1,0 +1,1 @@
+"""Makes a course folder, and generates, proves and packs an assignment."""

@@ -1,0 +1,59 @@
+"""Makes an instructor's course folder, and a student's copy of the lessons."""
+
+import shutil
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from autograder.errors import BoneyardError
+from autograder.folder.course import FORMAT, KIT, MARKER, Course, bundled, find_root
+from autograder.release.generation import release
+from autograder.release.handout import start_here
+
+_OURS = (MARKER, "nbgrader_config.py", "source", "release", "gradebook.db")
+
+
+def create_course(root: Path) -> Course:
+    """A new course folder, with every assignment released."""
+    if taken := [name for name in _OURS if (root / name).exists()]:
+        raise BoneyardError(
+            f"{root} already has {', '.join(taken)}, so nothing was changed. Choose a new folder."
+        )
+    _make_folder(root)
+    shutil.copyfile(bundled("nbgrader_config.py"), root / "nbgrader_config.py")
+    for lesson in bundled("source").glob("*/*.ipynb"):
+        (root / "source" / lesson.parent.name).mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(lesson, root / "source" / lesson.parent.name / lesson.name)
+    (root / MARKER).write_text(f"format = {FORMAT}\n", encoding="utf-8")
+    course = Course.open(root)
+    for assignment in course.assignments():
+        # The lessons as shipped are proved by the project's own tests.
+        release(course, assignment, prove=False)
+    return course
+
+
+def copy_lessons(folder: Path) -> list[Path]:
+    """Add whatever a student's copy lacks, and list it. Nothing that is there is touched."""
+    _make_folder(folder)
+    if find_root(folder) == folder.resolve():
+        raise BoneyardError(f"{folder} is an instructor's course folder. Choose another folder.")
+    lessons = [Path(p.parent.name, p.name) for p in sorted(bundled("source").glob("*/*.ipynb"))]
+    wanted = [*lessons, *dict.fromkeys(lesson.parent / KIT for lesson in lessons)]
+    missing = [path for path in wanted if not (folder / path).exists()]
+    if missing:
+        with TemporaryDirectory() as scratch:
+            released = create_course(Path(scratch)).root / "release"
+            for path in missing:
+                _make_folder((folder / path).parent)
+                shutil.move(released / path, folder / path)
+    if not (welcome := folder / "start-here.ipynb").exists():
+        welcome.write_text(start_here(), encoding="utf-8")
+    return [path for path in missing if path in lessons]
+
+
+def _make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise BoneyardError(
+            f"The folder {folder} cannot be made ({error.strerror}). Choose another place."
+        ) from error

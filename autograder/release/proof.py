@@ -1,0 +1,47 @@
+"""Proves, before a release, that model answers earn everything and untouched ones nothing."""
+
+import json
+import shutil
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from autograder.errors import BoneyardError
+from autograder.folder.assignment import Assignment, role_of
+from autograder.folder.course import Course
+from autograder.folder.results import Result
+from autograder.grading.student import Grader
+from tabletop.display.telling import as_text
+from tabletop.notebooks import id_of
+
+
+def require_proof(course: Course, assignment: Assignment) -> None:
+    with TemporaryDirectory() as scratch, Grader(course, assignment) as grader:
+        models, untouched = Path(scratch, "models"), Path(scratch, "untouched")
+        models.mkdir()
+        untouched.mkdir()
+        for lesson in assignment.lessons:
+            name = f"{lesson.name}.ipynb"
+            shutil.copyfile(course.source(assignment.name) / name, models / name)
+            (untouched / name).write_text(json.dumps({"cells": lesson.cells}), encoding="utf-8")
+        model, blank = (grader.grade("", folder).result for folder in (models, untouched))
+    if faults := [*model.attention, *_wrong_marks(assignment, model, blank)]:
+        raise BoneyardError(
+            f"{assignment.name} was not released, and the last release stands. Put this right in "
+            f"{course.source(assignment.name)}, and release again:\n" + "\n".join(faults)
+        )
+
+
+def _wrong_marks(assignment: Assignment, model: Result, blank: Result) -> list[str]:
+    faults = []
+    for lesson, cell, points in assignment.marked_cells():
+        name, place = id_of(cell), f"{lesson.name}, cell {id_of(cell)}"
+        if role_of(cell) != "test":
+            continue
+        earned = model.scores[lesson.name][name]
+        if earned != points:
+            verdict = model.verdicts[lesson.name].get(name)
+            why = f"\n{as_text(verdict)}" if verdict else ""
+            faults.append(f"{place}: the model answer earns {earned or 0:g} of {points:g}.{why}")
+        if blank.scores[lesson.name][name]:
+            faults.append(f"{place}: an untouched notebook earns marks, so it tests nothing.")
+    return faults

@@ -1,0 +1,104 @@
+"""A student's process: confines itself, loads their answers, and runs scenarios on request."""
+
+import math
+import os
+import random
+import warnings
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import IO, NoReturn, TypeVar
+
+import msgspec
+
+from autograder.sandbox.inside import kit
+from autograder.sandbox.inside.assert_cells import run_notebook
+from autograder.sandbox.inside.confinement import confine, kill_after
+from autograder.sandbox.inside.messages import (
+    At,
+    Confined,
+    Load,
+    Observe,
+    Observed,
+    RanAway,
+    Ready,
+    Settings,
+    framed,
+    receive,
+    send,
+)
+from tabletop.engine.guard import Guard, Stopped
+from tabletop.engine.loading import Loaded, Statement, importable, load
+from tabletop.engine.observation import OUT_OF_MEMORY
+from tabletop.engine.scenarios import Compiled, compiled, observe_compiled
+
+T = TypeVar("T")
+Batches = Sequence[Sequence[Compiled]]
+
+# Made ahead, since there may be no memory left to make it in.
+_NO_MEMORY = framed(RanAway(OUT_OF_MEMORY))
+# The guard gets the first chance, since it can name the student's line.
+_GRACE_SECONDS = 0.5
+
+
+class _LoadingGuard(Guard):
+    """Leaves when a statement runs away. The grader starts again, with that one skipped."""
+
+    replies: IO[bytes]
+
+    def run(self, function: Callable[[], T]) -> T:
+        try:
+            return super().run(function)
+        except MemoryError:
+            self._leave(_NO_MEMORY)
+        except Stopped as error:
+            self._leave(framed(RanAway(str(error))))
+
+    def _leave(self, message: bytes) -> NoReturn:
+        self.replies.write(message)
+        self.replies.flush()
+        os._exit(0)
+
+
+def serve(
+    requests: IO[bytes], replies: IO[bytes], settings: Settings, rules: int | None, batches: Batches
+) -> None:
+    """Answer requests until the grader hangs up."""
+    first = msgspec.json.decode(receive(requests), type=Load)
+    confine(settings, rules, first.folder)
+    kit.install()
+    warnings.simplefilter("ignore")
+    random.seed(0)
+    send(replies, Confined())
+    loaded = _load(first, settings, replies)
+    wind_up = partial(kill_after, settings.cpu_seconds + _GRACE_SECONDS)
+    guard = Guard((), settings.cpu_seconds, math.inf, settings.output_characters)
+    with guard, importable(loaded.modules):
+        while True:
+            wanted = msgspec.json.decode(receive(requests), type=Observe).scenarios
+            codes = batches[wanted] if isinstance(wanted, int) else [*map(compiled, wanted)]
+            guard.begin_batch()
+            observed = observe_compiled(codes, loaded.names, guard, wind_up)
+            kill_after(0)
+            send(replies, Observed(observed))
+
+
+def _load(request: Load, settings: Settings, replies: IO[bytes]) -> Loaded:
+    def before(statement: Statement) -> None:
+        send(replies, At(statement.place, statement.line, statement.node.lineno))
+        kill_after(settings.load_seconds + _GRACE_SECONDS)
+
+    with _LoadingGuard((), settings.load_seconds, math.inf, settings.output_characters) as guard:
+        guard.replies = replies
+        sources = request.sources[:-1] if request.tests else request.sources
+        loaded = load(sources, guard, request.skip, before)
+        tests = {}
+        if request.tests:
+            kit.offer_earlier(loaded.names)
+            notebook = request.sources[-1]
+            with importable(loaded.modules):
+                tests = run_notebook(
+                    notebook, request.tests, loaded.names, guard, request.skip, before
+                )
+    kill_after(0)
+    send(replies, Ready(loaded.problems, tests))
+    return loaded

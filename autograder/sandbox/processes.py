@@ -1,0 +1,115 @@
+"""Starts students' processes, by the fork server or one by one."""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import IO, Any
+
+from autograder.sandbox.inside.messages import Settings, receive, send
+from autograder.sandbox.inside.server import COMPILE, END, FORK
+from autograder.sandbox.surroundings import variables
+
+
+class SandboxError(Exception):
+    """The grader could not run the code. That is never the student's fault."""
+
+
+@dataclass
+class Process:
+    """`batches` is how many compiled batches it was born with. `end` gives its exit code."""
+
+    pid: int
+    requests: IO[bytes]
+    replies: IO[bytes]
+    batches: int
+    end: Callable[[], int]
+
+
+def _python(mode: str, settings: Settings, **streams: Any) -> "subprocess.Popen[bytes]":
+    command = [sys.executable, "-P", "-B", "-m", "autograder.sandbox.inside.server", mode]
+    # In a session of its own, so that it has no terminal and Ctrl-C does not reach it.
+    return subprocess.Popen(
+        command, env=variables(), cwd=settings.scratch, start_new_session=True, **streams
+    )
+
+
+class ForkServer:
+    def __init__(self, settings: Settings) -> None:
+        self._control, theirs = socket.socketpair()
+        with theirs:
+            self._server = _python(FORK, settings, stdin=theirs, stdout=subprocess.DEVNULL)
+        self._stream = self._control.makefile("rwb")
+        self._batches = 0
+        self._tell(settings)
+
+    @property
+    def alive(self) -> bool:
+        return self._server.poll() is None
+
+    def precompile(self, scenarios: Sequence[str]) -> None:
+        self._tell((COMPILE, list(scenarios)))
+        self._batches += 1
+
+    def start(self) -> Process:
+        self._tell((FORK, None))
+        try:
+            message, (descriptor,), _, _ = socket.recv_fds(self._control, 4, 1)
+        except (OSError, ValueError) as error:
+            raise SandboxError("the fork server has stopped") from error
+        pid = int.from_bytes(message)
+        with socket.socket(fileno=descriptor) as line:
+            streams = line.makefile("wb"), line.makefile("rb")
+        return Process(pid, *streams, self._batches, lambda: self._end(pid))
+
+    def close(self) -> None:
+        with suppress(OSError):
+            self._stream.close()
+        self._control.close()
+        self._server.wait()
+
+    def _end(self, pid: int) -> int:
+        try:
+            self._tell((END, pid))
+            return int(receive(self._stream))
+        except (OSError, EOFError) as error:
+            raise SandboxError("the fork server has stopped") from error
+
+    def _tell(self, message: object) -> None:
+        try:
+            send(self._stream, message)
+        except OSError as error:
+            raise SandboxError("the fork server has stopped") from error
+
+
+class OneByOne:
+    """A new Python for each process, where there is no `fork`."""
+
+    alive = True
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+
+    def precompile(self, scenarios: Sequence[str]) -> None:
+        """Each process compiles for itself."""
+
+    def start(self) -> Process:
+        child = _python("alone", self._settings, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        assert child.stdin and child.stdout
+        send(child.stdin, self._settings)
+
+        def end() -> int:
+            if sys.platform != "win32":
+                with suppress(OSError):
+                    os.killpg(child.pid, signal.SIGKILL)
+            child.kill()
+            return child.wait()
+
+        return Process(child.pid, child.stdin, child.stdout, 0, end)
+
+    def close(self) -> None:
+        """Nothing outlives its session."""

@@ -1,0 +1,64 @@
+"""Runs a visible check on the code that is live in the student's notebook."""
+
+import os
+import sys
+from collections.abc import Mapping
+from typing import Any
+
+from tabletop.display.telling import display_data, headline
+from tabletop.engine.guard import Namespace
+from tabletop.exercises import exercises_with, recording, subject_in, visible_verdicts
+from tabletop.verdicts.model import exercise_of
+
+
+class NotYet(AssertionError):
+    """Stops Run All and is seen by Validate, in one line and with no traceback."""
+
+    def _render_traceback_(self) -> list[str]:
+        return [str(self)]
+
+
+def require_known(exercise: str) -> None:
+    if exercise not in (known := exercises_with()):
+        raise NotYet(f"There is no exercise called {exercise!r}. Try one of: {', '.join(known)}.")
+
+
+def live_namespace() -> Namespace:
+    """The notebook's own globals."""
+    return vars(sys.modules["__main__"])
+
+
+def check(check_id: str) -> None:
+    """Run one visible check, show how it went, and raise a one-line error if it failed.
+
+    For example: `check("domino-equality")`.
+    """
+    from IPython.display import display
+
+    if os.environ.get("NBGRADER_EXECUTION") == "autograde":
+        return  # The hidden check covers these scenarios too, and decides.
+    exercise = exercise_of(str(check_id))
+    known = exercises_with()
+    ids = [each.id for each in recording(exercise).checks] if exercise in known else []
+    if check_id not in ids:
+        choices = ", ".join(ids or [f"{name}-…" for name in known])
+        raise NotYet(f"There is no check called {check_id!r}. Try one of: {choices}.")
+    namespace = live_namespace()
+    _require_defined(exercise, namespace)
+    subject = subject_in(namespace, exercise)
+    (verdict,) = visible_verdicts(exercise, subject, only=check_id)
+    display(display_data(verdict), raw=True)
+    if not verdict.passed:
+        raise NotYet(headline(verdict))
+
+
+def _require_defined(exercise: str, namespace: Mapping[str, Any]) -> None:
+    for name in (*recording(exercise).uses, exercise):
+        cell = f"your `{name}` answer cell" if name == exercise else "the set-up cell at the top"
+        if name not in namespace:
+            raise NotYet(f"`{name}` is not defined yet. Run {cell}, then this check.")
+        if not callable(namespace[name]):
+            raise NotYet(
+                f"The name `{name}` now holds something else, as it would after `{name} = ...`. "
+                f"Give that variable another name, and run {cell} again."
+            )

@@ -1,0 +1,128 @@
+"""Compares two rehearsals of `play_pig`. Numbers and their timing count; wording does not."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from itertools import zip_longest
+from typing import Any, NamedTuple
+
+from tabletop.engine.observation import Observation
+from tabletop.verdicts.difference import Difference, shown
+
+_COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
+_BARE_PAIR = re.compile(r"\(\s*(\d+)\s*,\s*(\d+)\s*\)")
+
+
+class Step(NamedTuple):
+    """A call of `ask` or `roll`, or the return. `given` is the reply, face or result."""
+
+    kind: str
+    given: Any
+    prompt: str = ""
+
+
+def steps_of(rehearsal: Any) -> list[Step]:
+    """A rehearsal without its printing."""
+    return [
+        Step(event[0], event[-1], str(event[1]) if event[0] == "ask" else "")
+        for event in _events(rehearsal)
+        if event[0] != "print"
+    ]
+
+
+def numbers_in(text: str) -> list[int]:
+    return [int(digits[:18]) for digits in re.findall(r"[0-9]+", _COLOUR.sub("", text))]
+
+
+def calls(expected: Observation, seen: Observation) -> Difference | None:
+    """`ask` and `roll` are called in the same order, and the result is the same."""
+    return _first_difference(expected, seen, with_prompts=False)
+
+
+def prompts(expected: Observation, seen: Observation) -> Difference | None:
+    """As `calls`, and each prompt holds its three numbers."""
+    return _first_difference(expected, seen, with_prompts=True)
+
+
+def announcements(expected: Observation, seen: Observation) -> Difference | None:
+    """As `calls`, and each announcement's numbers are printed, in order, before the next prompt."""
+    if found := calls(expected, seen):
+        return found
+    pairs = zip(_printing(expected.value), _printing(seen.value), strict=True)
+    for (done, owed), (_, printed) in pairs:
+        for line in filter(str.strip, owed.splitlines()):
+            if not any(_in_order(way, numbers_in(printed)) for way in _ways_to_say(line, done)):
+                was = shown(printed.strip()) if printed.strip() else "nothing"
+                return Difference(f"a line like {line.strip()!r}", was, f"printed {_after(done)}")
+    return None
+
+
+def _first_difference(
+    expected: Observation, seen: Observation, with_prompts: bool
+) -> Difference | None:
+    owed = steps_of(expected.value)
+    for index, (should, was) in enumerate(zip_longest(owed, steps_of(seen.value))):
+        agree = should and was and (should.kind, should.given) == (was.kind, was.given)
+        if not agree or (with_prompts and not _says_as_much(should.prompt, was.prompt)):
+            return Difference(_in_words(should), _in_words(was), _after(owed[:index]))
+    return None
+
+
+def _says_as_much(owed: str, prompt: str) -> bool:
+    numbers = numbers_in(owed)
+    # In a bare "(0, 6)" only the order tells the bank from the turn total.
+    pairs = [[int(a[:18]), int(b[:18])] for a, b in _BARE_PAIR.findall(prompt)]
+    swapped = numbers[:0:-1] in pairs and numbers[1:] not in pairs
+    if swapped and _in_order([numbers[0], *numbers[:0:-1]], numbers_in(prompt)):
+        return _in_order(numbers, numbers_in(prompt))
+    return not Counter(numbers) - Counter(numbers_in(prompt))
+
+
+def _ways_to_say(line: str, done: list[Step]) -> list[list[int]]:
+    """A hold may announce the new bank or the points just banked."""
+    ways = [numbers_in(line)]
+    if "Sticking" in line:
+        ways.append(numbers_in(done[-1].prompt)[-1:])
+    return ways
+
+
+def _in_order(wanted: Iterable[int], numbers: Iterable[int]) -> bool:
+    rest = iter(numbers)
+    return all(number in rest for number in wanted)
+
+
+def _printing(rehearsal: Any) -> list[tuple[list[Step], str]]:
+    """What was printed from each prompt to the next, with the steps taken by then."""
+    steps, taken = steps_of(rehearsal), 0
+    spans = [(0, "")]
+    for event in _events(rehearsal):
+        if event[0] == "print":
+            spans[-1] = (taken, f"{spans[-1][1]}{event[1]}\n")
+        else:
+            taken += 1
+            if event[0] == "ask":
+                spans.append((taken, ""))
+    return [(steps[:count], text) for count, text in spans]
+
+
+def _events(rehearsal: Any) -> list[list[Any]]:
+    events = rehearsal if isinstance(rehearsal, list) else []
+    return [event for event in events if isinstance(event, list) and len(event) > 1]
+
+
+def _in_words(step: Step | None) -> str:
+    if step is None:
+        return "nothing more"
+    if step.kind == "ask":
+        return f"ask({shown(step.prompt.strip())})"
+    if step.kind == "roll":
+        return "roll()"
+    return f"return {shown(step.given)}"
+
+
+def _after(done: list[Step]) -> str:
+    if not done:
+        return "at the start"
+    replies = [step for step in done if step.kind == "ask"]
+    where = f"after reply {len(replies)}, {replies[-1].given!r}"
+    return f"{where}, and a throw of {done[-1].given}" if done[-1].kind == "roll" else where

@@ -1,0 +1,117 @@
+"""Names the mistake behind a failure. A sign is what the answer does, whatever its style."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from fnmatch import fnmatchcase
+from typing import Any, NamedTuple
+
+from tabletop.engine.observation import STOPPED, Observation
+from tabletop.verdicts.model import Failure, Remark, Subject, Verdict, exercise_of
+
+
+class NoEvidence(Exception):
+    """A probe raised or had to be stopped, so it shows nothing either way."""
+
+
+def probed(subject: Subject, scenario: str) -> Observation:
+    """Run one more scenario, once. After a hang there are no more, since each would cost time."""
+    if subject.memo.get("hangs"):
+        raise NoEvidence
+    seen: Observation = subject.once(scenario, lambda: subject.observe([scenario])[0])
+    subject.memo["hangs"] = seen.error == STOPPED
+    return seen
+
+
+@dataclass(frozen=True)
+class Case:
+    check: str
+    failure: Failure
+    subject: Subject
+    guide: "Guide"
+
+    @property
+    def exercise(self) -> str:
+        return exercise_of(self.check)
+
+    @property
+    def seen(self) -> Observation:
+        return self.failure.observed
+
+    def raised(self, error: str, *words: str) -> bool:
+        """Was the failure this error, with these words in its message?"""
+        return self.seen.error == error and all(word in self.seen.message for word in words)
+
+    def probe(self, *lines: str) -> Observation:
+        if self.seen.error == STOPPED:
+            raise NoEvidence
+        return probed(self.subject, "\n".join(lines))
+
+    def value(self, *lines: str) -> Any:
+        """The value of the last line, as plain data."""
+        if (seen := self.probe(*lines)).error:
+            raise NoEvidence
+        return seen.value
+
+    def holds(self, *lines: str) -> bool:
+        return self.value(*lines) is True
+
+
+@dataclass(frozen=True)
+class Mistake:
+    """`checks` are patterns for the ids of the checks whose failure it can explain."""
+
+    id: str
+    checks: str
+    title: str
+    hint: str
+    sign: Callable[[Case], object]
+    section: str = ""
+
+    @property
+    def remark(self) -> Remark:
+        return Remark(self.id, self.title, self.hint, self.section)
+
+    def concerns(self, check: str) -> bool:
+        return any(fnmatchcase(check, pattern) for pattern in self.checks.split())
+
+
+class Advice(NamedTuple):
+    """Given when `check` passes, and `scenario` is true or raises. It never costs a mark."""
+
+    check: str
+    scenario: str
+    remark: Remark
+
+
+@dataclass(frozen=True)
+class Guide:
+    """What is known of one exercise's mistakes. The first whose sign is seen is named.
+
+    For a class, `sample` builds an object, and `members` names what each check is about.
+    Those marked with @ are read without brackets.
+    """
+
+    mistakes: Sequence[Mistake] = ()
+    sample: str = ""
+    members: Mapping[str, str] = field(default_factory=dict)
+    advice: Sequence[Advice] = ()
+
+    def advise(self, verdicts: Sequence[Verdict], subject: Subject) -> list[Remark]:
+        passed = {verdict.check for verdict in verdicts if verdict.passed}
+        remarks = []
+        for check, scenario, remark in self.advice:
+            with suppress(NoEvidence):
+                if check in passed and ((seen := probed(subject, scenario)).error or seen.value):
+                    remarks.append(remark)
+        return remarks
+
+
+def named(verdict: Verdict, subject: Subject, guide: Guide, mistakes: Sequence[Mistake]) -> Verdict:
+    if verdict.status == "failed" and verdict.failure:
+        case = Case(verdict.check, verdict.failure, subject, guide)
+        for mistake in mistakes:
+            with suppress(NoEvidence):
+                if mistake.concerns(verdict.check) and mistake.sign(case):
+                    return replace(verdict, mistake=mistake.remark)
+    return verdict

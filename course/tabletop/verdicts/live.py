@@ -1,0 +1,19 @@
+"""Observes an answer that is live in this process, as in a student's notebook."""
+
+from collections.abc import Iterable, Sequence
+
+from tabletop.engine.guard import Guard, Namespace
+from tabletop.engine.observation import Observation
+from tabletop.engine.scenarios import observe
+from tabletop.verdicts.model import Subject
+
+
+def live_subject(wanted: Iterable[str], namespace: Namespace) -> Subject:
+    """The `wanted` names that `namespace` holds, to be observed under a guard."""
+    names = {name: namespace[name] for name in wanted if name in namespace}
+
+    def observer(scenarios: Sequence[str]) -> list[Observation]:
+        with Guard([namespace]) as guard:
+            return observe(scenarios, names, guard)
+
+    return Subject(observer)
