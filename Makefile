@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo lab test lint accuracy notebooks screenshots
+.PHONY: demo lab test test-long lint accuracy notebooks screenshots
 
 demo: .venv/installed
 	$(BIN)/boneyard demo
@@ -10,7 +10,10 @@ lab: .venv/installed
 	$(BIN)/boneyard learn
 
 test: .venv/installed-test
-	$(BIN)/python -m pytest -n auto
+	$(BIN)/python -m pytest -n auto -m "not long"
+
+test-long: .venv/installed-test
+	$(BIN)/python -m pytest -n auto -m long
 
 lint: .venv/installed-test
 	$(BIN)/ruff check .

@@ -5,9 +5,9 @@ from typing import Any
 
 # Loaded on first use, so that `boneyard --help` answers at once.
 _HOMES = {
-    "Check": "tabletop.verdicts.model",
+    "Check": "tabletop.verdicts.checks",
     "Exercise": "autograder.exercises._exercise",
-    "Trial": "tabletop.verdicts.model",
+    "Trial": "tabletop.verdicts.checks",
     "verify": "autograder.stock.verification",
 }
 

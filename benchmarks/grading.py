@@ -20,7 +20,7 @@ from tempfile import TemporaryDirectory
 import nbformat
 import psutil
 
-from autograder.cli.opening import opened
+from autograder.cli._opening import opened
 from autograder.demo.faults import FAULTS
 from autograder.demo.work import Work
 from autograder.folder.course import Course

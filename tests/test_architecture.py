@@ -17,7 +17,7 @@ STUDENTS_HAVE = {"IPython", "anywidget", "jinja2", "markupsafe", "numpy", "trait
 # Each uses only those before it.
 LAYERS = {
     "autograder": "errors files folder exercises sandbox rebuild sheets lms intake examine stock "
-    "record explain grading pages export release play demo cli",
+    "record explain grading pages marking export release play demo cli",
     "tabletop": "engine notebooks drawing players verdicts display panels exercises lesson",
 }
 FOLDERS = {"autograder": "autograder", "solutions": "solutions", "tabletop": "course/tabletop"}

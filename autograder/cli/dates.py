@@ -4,40 +4,40 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from autograder.cli.arguments import AssignmentName, StudentId
-from autograder.cli.console import console
+from autograder.cli._arguments import AssignmentName, StudentId
+from autograder.cli._console import console
 
 if TYPE_CHECKING:
     from datetime import datetime
 
-    from autograder.cli.opening import Opened
+    from autograder.cli._opening import Opened
 
-app = typer.Typer()
+commands = typer.Typer()
 When = Annotated[str, typer.Argument(metavar="TIME", help='Such as "2026-11-06 23:59".')]
 
 
-@app.command()
+@commands.command()
 def due(
     assignment: AssignmentName,
     when: When,
     zone: Annotated[str, typer.Option(help="Such as Europe/London. The first is kept.")] = "",
 ) -> None:
     """Set an assignment's due date."""
-    from autograder.cli.opening import opened
+    from autograder.cli._opening import opened
     from autograder.folder.dates import set_due
 
     with opened(assignment) as it:
         _apply(it, f"{assignment} is due", set_due(it.course, it.book, assignment, when, zone))
 
 
-@app.command()
+@commands.command()
 def extend(
     assignment: AssignmentName,
     student: StudentId,
     days: Annotated[float, typer.Argument(min=0, max=1000, help="0 takes the extension away.")],
 ) -> None:
     """Give one student some days beyond the due date."""
-    from autograder.cli.opening import opened
+    from autograder.cli._opening import opened
     from autograder.folder import dates
 
     with opened(assignment) as it:
@@ -45,10 +45,10 @@ def extend(
         _apply(it, f"For {student}, {assignment} is due", until)
 
 
-@app.command()
+@commands.command()
 def received(assignment: AssignmentName, student: StudentId, when: When) -> None:
     """Say when a student handed in, where the download does not."""
-    from autograder.cli.opening import opened
+    from autograder.cli._opening import opened
     from autograder.folder.clock import read_time
     from autograder.folder.dates import set_received, zone_of
     from autograder.grading.batch import require_work
@@ -61,7 +61,7 @@ def received(assignment: AssignmentName, student: StudentId, when: When) -> None
 
 
 def _apply(it: "Opened", what: str, moment: "datetime") -> None:
-    from autograder.cli.grading_run import settle
+    from autograder.cli._grading_run import settle
     from autograder.folder.clock import in_words
     from autograder.folder.dates import zone_of
 

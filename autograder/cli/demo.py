@@ -5,17 +5,17 @@ from typing import Annotated
 
 import typer
 
-from autograder.cli.console import console
+from autograder.cli._console import console
 from autograder.cli.export import show_handed_back
 
-app = typer.Typer()
+commands = typer.Typer()
 
 
-@app.command()
+@commands.command()
 def demo(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("boneyard-demo")) -> None:
     """Make a course folder with a synthetic class, and go through an instructor's week."""
-    from autograder.cli.grading_run import run_grading
-    from autograder.cli.opening import opened
+    from autograder.cli._grading_run import run_grading
+    from autograder.cli._opening import opened
     from autograder.demo import week
     from autograder.export.handing_back import ExportOptions, hand_back
     from autograder.grading.standings import standings

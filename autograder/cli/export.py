@@ -5,24 +5,24 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from autograder.cli.arguments import AssignmentName
-from autograder.cli.console import console, show_table
+from autograder.cli._arguments import AssignmentName
+from autograder.cli._console import console, show_table
 from autograder.errors import BoneyardError
 from autograder.lms import with_sheets
 
 if TYPE_CHECKING:
-    from autograder.cli.opening import Opened
+    from autograder.cli._opening import Opened
     from autograder.export.handing_back import HandedBack
     from autograder.intake.lms_sheets import MatchedSheet
     from autograder.sheets.marks_sheet import MarksSheet
 
-app = typer.Typer()
+commands = typer.Typer()
 
 
 _TARGETS = ["csv", *with_sheets()]
 
 
-@app.command()
+@commands.command()
 def export(
     assignment: AssignmentName,
     to: Annotated[str, typer.Option(metavar="|".join(_TARGETS))] = "csv",
@@ -32,7 +32,7 @@ def export(
     out_of: Annotated[float | None, typer.Option(min=0.01, help="The sheet's maximum.")] = None,
 ) -> None:
     """Write the marks as a sheet, and the feedback pages as a zip."""
-    from autograder.cli.opening import opened
+    from autograder.cli._opening import opened
     from autograder.export.handing_back import ExportOptions, hand_back
 
     if (to := to.lower()) not in _TARGETS:
@@ -48,7 +48,7 @@ def export(
 
 def _take_in_sheet(it: "Opened", lms: str, marks: "MarksSheet") -> "MatchedSheet":
     """The one step of an export that stores anything: the sheet's times, if lateness costs."""
-    from autograder.cli.grading_run import settle
+    from autograder.cli._grading_run import settle
     from autograder.grading.lateness import Lateness
     from autograder.intake.lms_sheets import matched, take_in_times
 

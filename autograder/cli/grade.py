@@ -5,12 +5,12 @@ from typing import Annotated
 
 import typer
 
-from autograder.cli.arguments import AssignmentName
+from autograder.cli._arguments import AssignmentName
 
-app = typer.Typer()
+commands = typer.Typer()
 
 
-@app.command()
+@commands.command()
 def grade(
     assignment: AssignmentName,
     paths: Annotated[
@@ -28,8 +28,8 @@ def grade(
     jobs: Annotated[int, typer.Option(min=0, help="Processes to use. 0 means one a core.")] = 0,
 ) -> None:
     """Take in any hand-ins given, grade what has changed in submitted/, and write feedback."""
-    from autograder.cli.grading_run import run_grading
-    from autograder.cli.opening import opened
+    from autograder.cli._grading_run import run_grading
+    from autograder.cli._opening import opened
 
     with opened(assignment) as it:
         run_grading(it, paths or [], student, force, accept or [], jobs)

@@ -5,12 +5,12 @@ from typing import Annotated
 
 import typer
 
-from autograder.cli.console import console
+from autograder.cli._console import console
 
-app = typer.Typer()
+commands = typer.Typer()
 
 
-@app.command()
+@commands.command()
 def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
     """Make an instructor's course folder, with every assignment released."""
     from autograder.release.creation import create_course

@@ -8,12 +8,12 @@ from typing import Annotated
 
 import typer
 
-from autograder.cli.console import console
+from autograder.cli._console import console
 
-app = typer.Typer()
+commands = typer.Typer()
 
 
-@app.command()
+@commands.command()
 def learn(
     folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("boneyard-lessons"),
     lab: Annotated[bool, typer.Option(help="Open JupyterLab on them.")] = True,

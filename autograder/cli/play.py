@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-app = typer.Typer(help="Play a game in the terminal.", no_args_is_help=True)
+commands = typer.Typer(name="play", help="Play a game in the terminal.", no_args_is_help=True)
 Seed = Annotated[int | None, typer.Option(help="The same seed gives the same luck.")]
 
 
@@ -22,7 +22,7 @@ class Level(StrEnum):
     strong = "strong"
 
 
-@app.command()
+@commands.command()
 def pig(
     against: Against = Against.computer,
     seed: Seed = None,
@@ -35,7 +35,7 @@ def pig(
         play(against == Against.computer, seed, target)
 
 
-@app.command()
+@commands.command()
 def dominoes(
     against: Against = Against.computer,
     seed: Seed = None,

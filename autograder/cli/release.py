@@ -5,13 +5,13 @@ from typing import Annotated
 
 import typer
 
-from autograder.cli.arguments import AssignmentName
-from autograder.cli.console import console, errors
+from autograder.cli._arguments import AssignmentName
+from autograder.cli._console import console, errors
 
-app = typer.Typer()
+commands = typer.Typer()
 
 
-@app.command()
+@commands.command()
 def release(
     assignment: AssignmentName,
     drop_marks: Annotated[

@@ -5,20 +5,20 @@ from typing import Annotated
 
 import typer
 
-from autograder.cli.arguments import AssignmentName
-from autograder.cli.console import console
+from autograder.cli._arguments import AssignmentName
+from autograder.cli._console import console
 
-app = typer.Typer()
+commands = typer.Typer()
 
 
-@app.command()
+@commands.command()
 def report(
     assignment: AssignmentName,
     hide_names: Annotated[bool, typer.Option("--hide-names", help="For a lecture.")] = False,
     output: Annotated[Path | None, typer.Option("--output", "-o", help="Where to write.")] = None,
 ) -> None:
     """Write a page on how the class did, and what to teach again."""
-    from autograder.cli.opening import opened
+    from autograder.cli._opening import opened
     from autograder.grading.standings import standings
     from autograder.pages.report import write_report
 

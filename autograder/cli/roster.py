@@ -5,12 +5,12 @@ from typing import Annotated
 
 import typer
 
-from autograder.cli.console import console, show_table
+from autograder.cli._console import console, show_table
 
-app = typer.Typer()
+commands = typer.Typer()
 
 
-@app.command()
+@commands.command()
 def roster(
     file: Annotated[Path, typer.Argument(help="A CSV file with an id column, or Canvas's export.")],
     encoding: Annotated[str, typer.Option(help="Such as cp1251, if names come out wrong.")] = "",

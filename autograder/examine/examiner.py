@@ -14,8 +14,9 @@ from autograder.sandbox.session import Session
 from tabletop.engine.loading import Problem, Source
 from tabletop.engine.observation import STOPPED
 from tabletop.exercises import diagnosed, guide
+from tabletop.verdicts.checks import Procedure, Trial
 from tabletop.verdicts.judge import Judge, run_part
-from tabletop.verdicts.model import Failure, Finding, Procedure, Remark, Subject, Trial, Verdict
+from tabletop.verdicts.model import Failure, Finding, Remark, Subject, Verdict
 
 # Each exercise's Python, cell by cell, as `tabletop.notebooks.program` gives it.
 Answers = Mapping[str, tuple[str, ...]]

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping
 from autograder.examine.examiner import Answers, Examination, Examiner
 from tabletop.engine.observation import STOPPED
 from tabletop.notebooks import defines
-from tabletop.verdicts.model import Procedure, Verdict, exercise_of
+from tabletop.verdicts.checks import Procedure, exercise_of
+from tabletop.verdicts.model import Verdict
 
 # What a statement that was stopped half way leaves behind it.
 _SIGNS_OF_A_GAP = ("NameError", "KeyError", "IndexError")

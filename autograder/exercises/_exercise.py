@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from types import ModuleType
 
-from tabletop.verdicts.model import Check
+from tabletop.verdicts.checks import Check
 
 
 @dataclass(frozen=True)

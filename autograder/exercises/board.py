@@ -7,7 +7,7 @@ from random import Random
 from autograder.exercises._exercise import Exercise, source_of
 from autograder.exercises._tiles import ORIENTED, PIPS, Pair, lines, same, tile, turned
 from solutions import board
-from tabletop.verdicts.model import Check, Trial
+from tabletop.verdicts.checks import Check, Trial
 
 Move = tuple[Pair, bool]
 Moves = Sequence[Move]

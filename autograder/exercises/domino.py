@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from autograder.exercises._exercise import Exercise, source_of
 from autograder.exercises._tiles import ORIENTED, PIPS, Pair, lines, tile
 from solutions import domino
-from tabletop.verdicts.model import Check, Trial
+from tabletop.verdicts.checks import Check, Trial
 
 _EXAMPLES = [(1, 3), (5, 2), (0, 4), (6, 0), (6, 6)]
 

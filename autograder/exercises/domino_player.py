@@ -2,7 +2,7 @@
 
 from autograder.exercises._exercise import Exercise, source_of
 from solutions import domino_player
-from tabletop.verdicts.model import Check, Procedure
+from tabletop.verdicts.checks import Check, Procedure
 
 _UNSEEN = 8128
 _STEPS = [("random", 55, "Measuring a player"), ("heaviest", 52, "Scoring each move")]

@@ -6,7 +6,7 @@ from autograder.exercises._exercise import Exercise, source_of
 from autograder.exercises._playouts import Move, Playout, call, playouts
 from autograder.exercises._tiles import lines, tile
 from solutions import game
-from tabletop.verdicts.model import Check, Trial
+from tabletop.verdicts.checks import Check, Trial
 
 _TABLE = "g.player, str(g.board), [str(h) for h in g.hands]"
 _MOVES = "sorted((sorted([d.left, d.right]), bool(onright)) for d, onright in g.legal_moves())"

@@ -17,7 +17,7 @@ from autograder.exercises._tiles import (
     turned,
 )
 from solutions import hand
-from tabletop.verdicts.model import Check, Trial
+from tabletop.verdicts.checks import Check, Trial
 
 Tiles = list[Pair]
 # A hand, and the tiles that are asked of it in turn.

@@ -5,7 +5,7 @@ from autograder.exercises._pig_turns import BUSTING, FROM_88_TO_63, HOLDING, Gam
 from autograder.exercises._tiles import lines
 from solutions import pig
 from tabletop.players.pig_moves import as_calls
-from tabletop.verdicts.model import Check, Trial
+from tabletop.verdicts.checks import Check, Trial
 
 _TURN = "g.player, list(g.scores), g.turn_total"
 _ALL = f"{_TURN}, g.winner"

@@ -2,7 +2,7 @@
 
 from autograder.exercises._exercise import Exercise, source_of
 from solutions import pig_strategy
-from tabletop.verdicts.model import Check, Procedure
+from tabletop.verdicts.checks import Check, Procedure
 
 _STEPS = [
     ("fair", 46, "Why 20"),

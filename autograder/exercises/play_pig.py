@@ -6,7 +6,7 @@ from autograder.exercises._exercise import Exercise, source_of
 from autograder.exercises._pig_turns import BUSTING, FROM_88_TO_63, HOLDING, Games, seeded_games
 from solutions import pig
 from tabletop.players.pig_moves import as_script
-from tabletop.verdicts.model import Check, Trial
+from tabletop.verdicts.checks import Check, Trial
 
 
 def _rehearsal(faces: list[int], replies: list[str], players: int = 2, target: int = 100) -> str:
@@ -33,6 +33,8 @@ def _replies(replies: Iterable[str]) -> list[str]:
     return [_rehearsal([4, 2], ["y", reply]) for reply in replies]
 
 
+_ODD_REPLIES = ["Yes", "yEs", "  yes  ", "  ", "N", "ye", "e", "s", "yy", "y es", "yes!", "1"]
+_ODD_REPLIES += ["roll", "q"]
 _ROLLS = ([("", 100), ("6", 100), ("65", 100)], [("23456", 100), ("4444", 100), ("62626", 100)])
 _HOLDS = ([("6h", 100), ("h", 100), ("6h4h", 100), ("65h43h2h5h", 100)], _unfinished(HOLDING))
 _BUSTS = ([("1", 100), ("651", 100), ("65131", 100)], [("111", 100), ("412314", 100)])
@@ -97,24 +99,7 @@ EXERCISE = Exercise(
             "An empty reply, y or yes rolls, and any other holds",
             Trial(
                 _replies(["", "yes", "Y", " y ", "YES", " ", "n", "no", "hold", "yep", "es"]),
-                _replies(
-                    [
-                        "Yes",
-                        "yEs",
-                        "  yes  ",
-                        "  ",
-                        "N",
-                        "ye",
-                        "e",
-                        "s",
-                        "yy",
-                        "y es",
-                        "yes!",
-                        "1",
-                        "roll",
-                        "q",
-                    ]
-                ),
+                _replies(_ODD_REPLIES),
                 "pig calls",
             ),
             section="Reading a reply",

@@ -17,7 +17,8 @@ from autograder.rebuild.lesson_copy import same_words
 from autograder.sandbox.processes import SandboxError
 from autograder.sandbox.runner import Sandbox
 from tabletop.notebooks import Cell, id_of, nbgrader_of, program, text_of
-from tabletop.verdicts.model import Verdict, exercise_of
+from tabletop.verdicts.checks import exercise_of
+from tabletop.verdicts.model import Verdict
 
 
 class Graded(NamedTuple):

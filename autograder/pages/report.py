@@ -12,7 +12,8 @@ from autograder.folder.assignment import Assignment
 from autograder.folder.course import Course
 from autograder.folder.results import Standing
 from autograder.pages.rendering import page
-from tabletop.verdicts.model import Verdict, exercise_of
+from tabletop.verdicts.checks import exercise_of
+from tabletop.verdicts.model import Verdict
 
 _BANDS = 10
 _COMMONEST = 10

@@ -1,7 +1,11 @@
 """The figures of docs/accuracy.md may get better, and never worse."""
 
+import pytest
+
 from tests.accuracy.measures import measure_mutants, measure_right, measure_visible, measure_wrong
 from tests.accuracy.mutants import EQUIVALENT
+
+pytestmark = pytest.mark.long
 
 
 def test_every_fault_in_the_catalogue_loses_its_mark_and_none_is_misnamed(examiner):

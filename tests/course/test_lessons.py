@@ -59,7 +59,7 @@ def test_each_check_has_a_test_cell_and_a_section(name):
     tests = [id_of(cell) for cell in LESSONS[name] if role_of(cell) == "test"]
     assert sorted(tests) == sorted(check.id for check in checks)
     sections = {check.section for check in checks} | {
-        mistake.section for mistake in guide(name).mistakes
+        mistake.remark.section for mistake in guide(name).mistakes
     }
     assert sections - {""} <= set(re.findall(r"(?m)^## (.*)", prose(name)))
 

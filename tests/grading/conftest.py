@@ -2,7 +2,7 @@ import itertools
 
 import pytest
 
-from autograder.cli.opening import opened
+from autograder.cli._opening import opened
 from autograder.demo.work import Work
 from autograder.grading.student import Grader
 from tests.support.downloads import write_files

@@ -1,7 +1,7 @@
 import pytest
 
 from autograder.demo.faults import FAULTS
-from tabletop.verdicts.model import exercise_of
+from tabletop.verdicts.checks import exercise_of
 from tests.support.answers import edited, examine, lost
 from tests.support.damage import ACCIDENTS
 

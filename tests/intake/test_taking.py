@@ -2,7 +2,7 @@ import zipfile
 
 import pytest
 
-from autograder.cli.opening import opened
+from autograder.cli._opening import opened
 from autograder.errors import BoneyardError
 from autograder.files import files_under
 from autograder.intake.taking import take_in

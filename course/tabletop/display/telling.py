@@ -7,7 +7,8 @@ from tabletop.display import pictures
 from tabletop.display.errors import error_sentences, error_text
 from tabletop.display.html import render, styled
 from tabletop.engine.observation import Observation
-from tabletop.verdicts.model import Failure, Remark, Verdict, exercise_of
+from tabletop.verdicts.checks import exercise_of
+from tabletop.verdicts.model import Failure, Remark, Verdict
 
 _SIGNS = {"passed": "✓", "failed": "✗", "unwritten": "○", "blocked": "–"}
 _ENDINGS = {"unwritten": ": not written yet", "blocked": ": not run"}

@@ -11,10 +11,11 @@ from typing import Any
 from tabletop.engine.guard import Namespace
 from tabletop.panels.table import Table
 from tabletop.verdicts import diagnosis, python_slips
+from tabletop.verdicts.checks import exercise_of
 from tabletop.verdicts.diagnosis import Guide
 from tabletop.verdicts.judge import Judge, run_part
 from tabletop.verdicts.live import live_subject
-from tabletop.verdicts.model import Subject, Verdict, exercise_of
+from tabletop.verdicts.model import Subject, Verdict
 from tabletop.verdicts.recording import Recording
 
 FOLDER = Path(__file__).parent
@@ -58,7 +59,7 @@ def visible_verdicts(exercise: str, subject: Subject, only: str = "") -> list[Ve
 def diagnosed(verdict: Verdict, subject: Subject) -> Verdict:
     """The verdict, with its mistake named. A slip in Python comes before a slip in the rules."""
     own = guide(exercise_of(verdict.check))
-    return diagnosis.named(verdict, subject, own, [*python_slips.MISTAKES, *own.mistakes])
+    return diagnosis.named(verdict, subject, own, [*python_slips.GUIDE.mistakes, *own.mistakes])
 
 
 def _part(exercise: str, module: str) -> Any:

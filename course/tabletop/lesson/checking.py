@@ -8,7 +8,7 @@ from typing import Any
 from tabletop.display.telling import display_data, headline
 from tabletop.engine.guard import Namespace
 from tabletop.exercises import exercises_with, recording, subject_in, visible_verdicts
-from tabletop.verdicts.model import exercise_of
+from tabletop.verdicts.checks import exercise_of
 
 
 class NotYet(AssertionError):

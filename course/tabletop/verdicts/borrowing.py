@@ -1,7 +1,7 @@
 """Notices a strategy that hands its choice to the kit, as grading would refuse to."""
 
 from tabletop.engine.observation import CourseImportError
-from tabletop.verdicts.diagnosis import Case, Mistake
+from tabletop.verdicts.diagnosis import Case, Guide
 from tabletop.verdicts.model import Failure, Subject
 
 _KITS_OWN = ("optimal", "choose", "legal_moves", "OPPONENTS", "players")
@@ -25,19 +25,15 @@ def borrowing(subject: Subject, call: str) -> Failure | None:
     return Failure(call, should, was, kind="borrowed")
 
 
-def _borrows(case: Case) -> bool:
+GUIDE = Guide()
+
+
+@GUIDE.mistake("*", "The choice is left to the kit")
+def choice_borrowed(case: Case) -> object:
+    """Nothing from `tabletop` is there when an answer is graded. Write the rule yourself."""
     names = (*_KITS_OWN, "random_player", "heaviest_player", "strong_player")
     return (
         case.failure.kind == "borrowed"
         or case.seen.raised(CourseImportError)
         or any(case.raised("NameError", f"'{name}'") for name in names)
     )
-
-
-BORROWED = Mistake(
-    "choice-borrowed",
-    "*",
-    "The choice is left to the kit",
-    "Nothing from `tabletop` is there when an answer is graded. Write the rule yourself.",
-    _borrows,
-)

@@ -7,7 +7,8 @@ from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
 from tabletop.engine.observation import STOPPED, Observation
-from tabletop.verdicts.model import Failure, Remark, Subject, Verdict, exercise_of
+from tabletop.verdicts.checks import exercise_of
+from tabletop.verdicts.model import Failure, Remark, Subject, Verdict
 
 
 class NoEvidence(Exception):
@@ -57,20 +58,16 @@ class Case:
         return self.value(*lines) is True
 
 
+Sign = Callable[[Case], object]
+
+
 @dataclass(frozen=True)
 class Mistake:
     """`checks` are patterns for the ids of the checks whose failure it can explain."""
 
-    id: str
+    remark: Remark
     checks: str
-    title: str
-    hint: str
-    sign: Callable[[Case], object]
-    section: str = ""
-
-    @property
-    def remark(self) -> Remark:
-        return Remark(self.id, self.title, self.hint, self.section)
+    sign: Sign
 
     def concerns(self, check: str) -> bool:
         return any(fnmatchcase(check, pattern) for pattern in self.checks.split())
@@ -92,10 +89,25 @@ class Guide:
     Those marked with @ are read without brackets.
     """
 
-    mistakes: Sequence[Mistake] = ()
     sample: str = ""
     members: Mapping[str, str] = field(default_factory=dict)
     advice: Sequence[Advice] = ()
+    mistakes: list[Mistake] = field(default_factory=list)
+
+    def mistake(self, checks: str, title: str, section: str = "") -> Callable[[Sign], Mistake]:
+        """Decorates a sign. Its name is the mistake's id, and its docstring the student's hint."""
+        return lambda sign: self._add(Remark(_id(sign), title, "", section), checks, sign)
+
+    def as_in(self, other: "Guide", checks: str) -> Callable[[Sign], Mistake]:
+        """Decorates a sign of the mistake that has the same name in `other`."""
+        remarks = {each.remark.id: each.remark for each in other.mistakes}
+        return lambda sign: self._add(remarks[_id(sign)], checks, sign)
+
+    def _add(self, remark: Remark, checks: str, sign: Sign) -> Mistake:
+        self.mistakes.append(
+            Mistake(replace(remark, hint=sign.__doc__ or remark.hint), checks, sign)
+        )
+        return self.mistakes[-1]
 
     def advise(self, verdicts: Sequence[Verdict], subject: Subject) -> list[Remark]:
         passed = {verdict.check for verdict in verdicts if verdict.passed}
@@ -105,6 +117,10 @@ class Guide:
                 if check in passed and ((seen := probed(subject, scenario)).error or seen.value):
                     remarks.append(remark)
         return remarks
+
+
+def _id(sign: Sign) -> str:
+    return sign.__name__.replace("_", "-")
 
 
 def named(verdict: Verdict, subject: Subject, guide: Guide, mistakes: Sequence[Mistake]) -> Verdict:

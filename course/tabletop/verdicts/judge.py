@@ -4,17 +4,9 @@ from collections.abc import Callable, Iterable, Sequence
 from pkgutil import resolve_name
 
 from tabletop.engine.observation import Observation, Observer
+from tabletop.verdicts.checks import Check, Procedure, Trial
 from tabletop.verdicts.compare import failure_of
-from tabletop.verdicts.model import (
-    Check,
-    Failure,
-    Finding,
-    Procedure,
-    Status,
-    Subject,
-    Trial,
-    Verdict,
-)
+from tabletop.verdicts.model import Failure, Finding, Status, Subject, Verdict
 
 RunPart = Callable[[Trial | Procedure], Finding]
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from tabletop.engine.observation import Observation, Observer
-from tabletop.verdicts.model import Check, Procedure, Trial
+from tabletop.verdicts.checks import Check, Procedure, Trial
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from rich.progress import track
 
-from autograder.cli.console import console, errors, show_table
-from autograder.cli.opening import Opened
+from autograder.cli._console import console, errors, show_table
+from autograder.cli._opening import Opened
 from autograder.folder.released import is_edited
 from autograder.folder.results import Standing
 from autograder.folder.students import safe_id

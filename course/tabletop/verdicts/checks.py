@@ -1,0 +1,86 @@
+"""What a check asks of an answer."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import chain
+from typing import Any, Self
+
+_FEW = 160
+
+
+def exercise_of(check_id: str) -> str:
+    return check_id.partition("-")[0]
+
+
+@dataclass(frozen=True)
+class Trial:
+    """Scenarios on which an answer must agree with the reference, shortest first.
+
+    `compare` names a rule in `tabletop.verdicts.compare`. `when` is the id of the check on
+    which a fallback or an extra depends; an extra may name several, with spaces between.
+    """
+
+    visible: Sequence[str] = ()
+    hidden: Sequence[str] = ()
+    compare: str = "equal"
+    when: str = ""
+
+    @cached_property
+    def batches(self) -> list[Sequence[str]]:
+        """A few hidden scenarios go with the visible ones. Many wait until those have passed."""
+        together = len(self.hidden) <= _FEW
+        batches = [[*self.visible, *self.hidden]] if together else [self.visible, self.hidden]
+        return [each for each in batches if each]
+
+    def without_hidden(self) -> Self:
+        return type(self)(self.visible, (), self.compare, self.when)
+
+
+@dataclass(frozen=True)
+class Procedure:
+    """Judging by a function, for work that has no single right answer.
+
+    `target` is `module:function`, in the kit. It is called with a `Subject` and the
+    `visible` keyword arguments, which `hidden` overrides in grading, and gives a `Finding`.
+    """
+
+    target: str
+    visible: Mapping[str, Any] = field(default_factory=dict)
+    hidden: Mapping[str, Any] = field(default_factory=dict)
+
+    def without_hidden(self) -> Self:
+        return type(self)(self.target, self.visible)
+
+
+@dataclass(frozen=True)
+class Check:
+    """One test cell. Its id is `<exercise>-<what it checks>`, and its title a sentence.
+
+    So that one mistake is charged once:
+    - `fallbacks` prove the same thing by other methods. One is tried when `main` fails, if
+      the `main` of its `when` check fails too (or always, without a `when`).
+    - `follow_ups` are pairs: if the first trial passes, the second counts as part of `main`.
+    - `extras` must pass as well, but only if their `when` check passes. These form no cycle.
+    - `needs` are the checks whose failure is reported as the cause of this one's.
+
+    `section` is the heading of the lesson's section that teaches it.
+    """
+
+    id: str
+    title: str
+    main: Trial | Procedure
+    section: str = ""
+    needs: Sequence[str] = ()
+    fallbacks: Sequence[Trial] = ()
+    extras: Sequence[Trial] = ()
+    follow_ups: Sequence[tuple[Trial, Trial]] = ()
+
+    @property
+    def exercise(self) -> str:
+        return exercise_of(self.id)
+
+    @property
+    def trials(self) -> list[Trial]:
+        parts = [self.main, *self.fallbacks, *self.extras, *chain(*self.follow_ups)]
+        return [part for part in parts if isinstance(part, Trial)]
