@@ -1,5 +1,12 @@
-"""A student's attempts at an assignment: the last is in submitted/, the rest in attempts/."""
+"""A student's attempts at an assignment: one counts, and the rest are kept in attempts/.
 
+Each attempt has the name of a folder in attempts/. The one whose folder is not there is in
+submitted/.
+"""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -16,67 +23,138 @@ _HISTORY_FILE = "attempts.json"
 
 @dataclass
 class Attempt:
-    """`order` grows from one attempt to the next, where the LMS gives anything that does.
-
-    `prefix` starts the names of its files in the download. `local_time` is the LMS's, in the
-    course's zone, and `received` is one that the instructor gave, in UTC.
-    """
-
     digest: str
     lms: str = ""
     lms_id: str = ""
     name: str = ""
+    # What the names of its files start with in the download.
     prefix: str = ""
+    # Grows from one attempt to the next, where the LMS gives anything that does.
     order: int = 0
     late: bool = False
+    # The LMS's time, in the course's zone unless it names another.
     local_time: datetime | None = None
+    # A time that the instructor gave, in UTC.
     received: datetime | None = None
     refused: list[str] = field(default_factory=list)
+    folder: str = ""
+    # Given by the instructor, to mend the attempt before it.
+    is_repair: bool = False
+    # Passed over in favour of an earlier attempt.
+    set_aside: bool = False
+    # The same for all the members of a group who share this hand-in.
+    group: str = ""
+    # What Boneyard last wrote in timestamp.txt. Any other time there is the exchange's.
+    stamped: datetime | None = None
 
 
 @dataclass
 class History:
-    """The attempt that counts comes last."""
+    """Oldest first. `delivered` is the digest of the newest attempt that a download has held."""
 
     attempts: list[Attempt] = field(default_factory=list)
+    delivered: str = ""
 
     @classmethod
     def read(cls, folder: Path) -> Self:
         path = folder / _HISTORY_FILE
         try:
             return msgspec.json.decode(path.read_bytes(), type=cls)
-        except FileNotFoundError:
+        except (FileNotFoundError, NotADirectoryError):
             return cls()
         except msgspec.DecodeError as error:
             raise BoneyardError(
                 f"{path} is damaged ({error}). Delete it, and take in the download again."
             ) from error
 
+    @classmethod
+    def with_folders(cls, folder: Path) -> Self:
+        """The history, with a folder's name for every attempt. The first release stored none."""
+        history = cls.read(folder)
+        kept = {path.name: path for path in folder.glob("[0-9]*-*") if path.is_dir()}
+        named = {each.folder for each in history.attempts}
+        spare = sorted(kept.keys() - named, key=lambda name: (name.index("-"), name))
+        unnamed = [each for each in history.attempts[:-1] if not each.folder]
+        for attempt in unnamed:
+            same = (n for n in spare if attempt_digest(by_name(kept[n]), attempt) == attempt.digest)
+            if name := next(same, ""):
+                attempt.folder = name
+                spare.remove(name)
+        for attempt in reversed(unnamed):
+            attempt.folder = attempt.folder or (spare.pop() if spare else "")
+        # Work that was put straight into submitted/ has a folder, but no record.
+        history.attempts[:0] = [Attempt("", folder=name) for name in spare]
+        for attempt in history.attempts:
+            attempt.folder = attempt.folder or history.free_name(attempt)
+        return history
+
     def write(self, folder: Path) -> None:
         write_whole(folder / _HISTORY_FILE, msgspec.json.format(msgspec.json.encode(self)))
 
+    def free_name(self, attempt: Attempt) -> str:
+        numbers = [each.folder.partition("-")[0] for each in self.attempts]
+        last = max((int(each) for each in numbers if each.isdecimal()), default=0)
+        return f"{last + 1}-{attempt.digest[:8] or 'placed'}"
+
+    @property
+    def number(self) -> int:
+        """Of the attempt that counts, from 1. It is 0 if there is none."""
+        standing = (n for n, each in enumerate(self.attempts, start=1) if not each.set_aside)
+        return max(standing, default=0)
+
     @property
     def current(self) -> Attempt | None:
-        return self.attempts[-1] if self.attempts else None
+        return self.attempts[self.number - 1] if self.number else None
+
+    def choose(self, number: int) -> None:
+        for n, attempt in enumerate(self.attempts[number - 1 :], start=number):
+            attempt.set_aside = n > number
 
     @property
     def note(self) -> str:
-        if len(self.attempts) < 2:
+        count, attempt = len(self.attempts), self.current
+        if count < 2 or attempt is None:
             return ""
-        when = self.attempts[-1].local_time
-        return f"The latest of {len(self.attempts)} attempts counts" + (
-            f", from {when:%d %b %Y, %H:%M}." if when else "."
-        )
+        which = "The latest" if self.number == count else f"Number {self.number}"
+        when = f", from {attempt.local_time:%d %b %Y, %H:%M}" if attempt.local_time else ""
+        return f"{which} of {count} attempts counts{when}."
 
 
 def current_attempt(course: Course, student: str, assignment: str) -> Attempt | None:
     return History.read(course.attempts(student, assignment)).current
 
 
+def earlier_folders(course: Course, student: str, assignment: str) -> list[Path]:
+    """The attempts before the one that counts, newest first, less any that were set aside."""
+    history = History.with_folders(kept := course.attempts(student, assignment))
+    before = (each for each in history.attempts[: history.number] if not each.set_aside)
+    return [kept / each.folder for each in before if (kept / each.folder).is_dir()][::-1]
+
+
+def partners(course: Course, assignment: str) -> dict[str, list[str]]:
+    """For each student whose hand-in is a group's, the others for whom that hand-in counts."""
+    groups: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for student in course.students_with_work(assignment):
+        if (attempt := current_attempt(course, student, assignment)) and attempt.group:
+            groups[attempt.group, attempt.digest].append(student)
+    return {one: [s for s in group if s != one] for group in groups.values() for one in group}
+
+
+def by_name(folder: Path) -> dict[str, Path]:
+    return {path.relative_to(folder).as_posix(): path for path in files_under(folder)}
+
+
+def attempt_digest(files: Mapping[str, Path], attempt: Attempt) -> str:
+    facts = f"{digest_of(files)} {attempt.order} {attempt.refused}"
+    return hashlib.sha256(facts.encode("utf-8", "replace")).hexdigest()[:16]
+
+
 def hand_in_digest(folder: Path) -> str:
     """A new time stamp alone changes no mark, so the exchange's own files are left out."""
-    files = [path for path in files_under(folder) if path.name not in EXCHANGE_FILES]
+    files = {
+        name: path for name, path in by_name(folder).items() if path.name not in EXCHANGE_FILES
+    }
     try:
-        return digest_of({path.relative_to(folder).as_posix(): path for path in files})
+        return digest_of(files)
     except OSError:
         return ""
