@@ -1,9 +1,12 @@
 """Opens nbgrader's gradebook, and keeps two commands from changing a course at once."""
 
 import os
+import shutil
 import sysconfig
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from filelock import FileLock, Timeout
 from nbgrader.api import Gradebook
@@ -12,6 +15,9 @@ from sqlalchemy.exc import DatabaseError
 
 from autograder.errors import BoneyardError
 from autograder.folder.course import Course
+
+# The first release used the last two.
+_SCRATCH_PREFIXES = (".scratch-", ".intake-", ".release-")
 
 
 def put_scripts_on_path() -> None:
@@ -47,6 +53,24 @@ def exclusive(course: Course) -> Iterator[None]:
             "Wait for it to finish, and run this one again."
         ) from None
     try:
+        if lock.lock_counter == 1:
+            _remove_leftovers(course)
         yield
     finally:
         lock.release()
+
+
+@contextmanager
+def scratch_folder(course: Course) -> Iterator[Path]:
+    """A folder on the course's own disk. If this run is killed, the next command removes it."""
+    with (
+        exclusive(course),
+        TemporaryDirectory(dir=course.root, prefix=_SCRATCH_PREFIXES[0]) as made,
+    ):
+        yield Path(made)
+
+
+def _remove_leftovers(course: Course) -> None:
+    for path in course.root.iterdir():
+        if path.name.startswith(_SCRATCH_PREFIXES):
+            shutil.rmtree(path, ignore_errors=True)

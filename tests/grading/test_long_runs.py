@@ -9,7 +9,7 @@ from filelock import FileLock
 
 from autograder.demo.work import Work
 from autograder.files import digest_of, files_under
-from autograder.folder.gradebook import open_gradebook
+from autograder.folder.gradebook import exclusive, open_gradebook, scratch_folder
 from benchmarks import grading as synthetic
 from tests.support.commands import (
     SCRIPTS,
@@ -83,6 +83,15 @@ def test_a_gradebook_restored_from_a_backup_is_filled_in_again(course, pristine)
 def test_a_second_command_is_turned_away(course):
     with FileLock(course.root / ".boneyard.lock"):
         assert "Another boneyard command" in boneyard(course, "grade", "pig", fails=True)
+
+
+def test_scratch_folders_of_a_killed_run_are_removed_but_not_one_in_use(course):
+    left = [course.root / name for name in (".intake-a", ".release-b", ".scratch-c")]
+    for folder in left:
+        (folder / "inside").mkdir(parents=True)
+    with scratch_folder(course) as mine, exclusive(course):
+        assert mine.is_dir() and not any(folder.exists() for folder in left)
+    assert not mine.exists()
 
 
 def test_a_killed_run_leaves_a_whole_gradebook_and_the_next_finishes(course):
