@@ -1,0 +1,103 @@
+"""The questions that people mark. Model answers and rubrics are read afresh from source/."""
+
+import json
+import os
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+from autograder.files import write_whole
+from autograder.folder.assignment import Assignment, Lesson, points_of, role_of
+from autograder.folder.course import Course
+from autograder.folder.rubrics import Point, Rubric, rubric_in, with_rubric, without_rubric
+from tabletop.notebooks import Cell, cells_of, id_of, text_of
+
+_LONGEST_PROMPT = 4
+
+
+@dataclass(frozen=True)
+class Question:
+    """`prompt` is as students got it. `model` is the source's cell, without its rubric."""
+
+    lesson: Lesson
+    cell: str
+    out_of: float
+    is_task: bool
+    prompt: list[Cell]
+    model: Cell | None
+    rubric: Rubric
+
+    @property
+    def key(self) -> str:
+        return f"{self.lesson.name}/{self.cell}"
+
+
+def questions_of(course: Course, assignment: Assignment) -> list[Question]:
+    questions = []
+    for lesson in assignment.lessons:
+        for cell in lesson.with_role("written", "task"):
+            if (out_of := points_of(cell)) is None:
+                continue
+            model = _source_cells(_source(course, assignment.name, lesson)).get(id_of(cell))
+            text = text_of(model) if model else ""
+            questions.append(
+                Question(
+                    lesson,
+                    id_of(cell),
+                    out_of,
+                    role_of(cell) == "task",
+                    _prompt(lesson, cell),
+                    model and {**model, "source": without_rubric(text)},
+                    rubric_in(text),
+                )
+            )
+    return questions
+
+
+def save_rubric(course: Course, assignment: str, question: Question, points: list[Point]) -> None:
+    """Change the rubric in the source notebook, and lay the file out as Jupyter does."""
+    path = _source(course, assignment, question.lesson)
+    notebook = json.loads(path.read_text(encoding="utf-8-sig"))
+    for cell in notebook["cells"]:
+        if id_of(cell) == question.cell:
+            cell["source"] = with_rubric(cell, points).splitlines(keepends=True)
+    write_whole(path, f"{json.dumps(notebook, indent=1, ensure_ascii=False)}\n".encode())
+
+
+def _source(course: Course, assignment: str, lesson: Lesson) -> Path:
+    return course.source(assignment) / f"{lesson.name}.ipynb"
+
+
+def _source_cells(path: Path) -> dict[str, Cell]:
+    return _cells_by_id(path, version_of(path))
+
+
+@lru_cache(maxsize=32)
+def _cells_by_id(path: Path, _version: object) -> dict[str, Cell]:
+    """Every student's feedback page asks for these."""
+    return {id_of(cell): cell for cell in cells_of(path)}
+
+
+def version_of(path: Path | str) -> tuple[int, int, int] | None:
+    """Changes whenever the file does."""
+    try:
+        status = os.stat(path)  # noqa: PTH116, since a Path for each of a class's files is slow
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size, status.st_ino
+
+
+def _prompt(lesson: Lesson, cell: Cell) -> list[Cell]:
+    """A task is its own prompt. An answer's is the prose above it, back to a heading."""
+    if role_of(cell) == "task":
+        return [cell]
+    place = next(n for n, each in enumerate(lesson.cells) if each is cell)
+    prompt: list[Cell] = []
+    for above in reversed(lesson.cells[:place]):
+        if role_of(above) in ("fixed", "task") and above["cell_type"] == "markdown":
+            prompt.insert(0, above)
+            if text_of(above).lstrip().startswith("#") or len(prompt) == _LONGEST_PROMPT:
+                break
+        elif prompt:
+            break
+    return prompt
