@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from solutions.domino import domino
 
 
@@ -44,3 +46,7 @@ class hand:
         if d not in self._tiles:
             return None
         return self._tiles.pop(self._tiles.index(d))
+
+    def __iter__(self) -> Iterator[domino]:
+        """Lets a `for` loop go through the tiles, in order."""
+        return iter(self._tiles)

@@ -11,7 +11,7 @@ import tabletop.players
 from tests.support.commands import REPOSITORY
 from tests.support.downloads import write_files
 
-STUDENTS_HAVE = {"IPython", "anywidget", "jinja2", "markupsafe", "numpy", "traitlets"}
+STUDENTS_HAVE = {"IPython", "anywidget", "ipywidgets", "jinja2", "markupsafe", "numpy", "traitlets"}
 
 
 # Each uses only those before it.
@@ -103,7 +103,7 @@ def test_each_package_uses_only_those_before_it(package):
 
 def test_the_public_names():
     assert autograder.__all__ == ["Check", "Exercise", "Trial", "verify"]
-    kit = ["check", "draw", "earlier", "pack", "panel", "progress", "rehearse", "summary"]
+    kit = ["check", "draw", "earlier", "pack", "panel", "plot", "progress", "rehearse", "summary"]
     assert tabletop.__all__ == kit
     opponents = {f"{name}_player" for name in ("random", "heaviest", "strong")}
     assert set(tabletop.players.__all__) == {"match", "turn_scores", "win_chance", *opponents}

@@ -66,7 +66,7 @@ def test_each_check_has_a_test_cell_and_a_section(name):
 
 @pytest.mark.parametrize("name", BUILT_IN)
 def test_each_lesson_has_all_its_parts(name):
-    code = [text_of(cell) for cell in LESSONS[name] if cell["cell_type"] == "code"]
+    code = [text_of(cell).splitlines()[-1] for cell in LESSONS[name] if cell["cell_type"] == "code"]
     assert {f'panel("{name}")', f'summary("{name}")', "pack()"} <= set(code)
     assert [id_of(c) for c in LESSONS[name] if role_of(c) == "written"] == [f"{name}_why"]
     assert "**By the end you can**" in prose(name) and "## Key points" in prose(name)
@@ -78,5 +78,5 @@ def test_each_lesson_has_all_its_parts(name):
 
 @pytest.mark.parametrize("name", BUILT_IN)
 def test_a_code_host_shows_a_picture_of_the_panel(name):
-    (cell,) = [cell for cell in LESSONS[name] if text_of(cell).startswith("panel(")]
+    (cell,) = [cell for cell in LESSONS[name] if text_of(cell).endswith(f'panel("{name}")')]
     assert set(cell["outputs"][0]["data"]) == {"text/plain", "image/svg+xml"}
