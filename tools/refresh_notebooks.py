@@ -1,5 +1,9 @@
-"""Runs every notebook in course/ and saves its outputs. Running it twice changes nothing."""
+"""Runs notebooks and saves their outputs: python tools/refresh_notebooks.py [NOTEBOOK...]
 
+With none named, it runs every notebook in course/. Running it twice changes nothing.
+"""
+
+import sys
 from pathlib import Path
 
 import nbformat
@@ -27,6 +31,7 @@ def refresh(path: Path) -> None:
 
 
 if __name__ == "__main__":
-    for each in [*sorted(bundled("source").glob("*/*.ipynb")), bundled("start-here.ipynb")]:
+    every = [*sorted(bundled("source").glob("*/*.ipynb")), bundled("start-here.ipynb")]
+    for each in [*map(Path, sys.argv[1:])] or every:
         print(each.name)
         refresh(each)

@@ -10,6 +10,7 @@ _HOMES = {
     "earlier": "tabletop.lesson.earlier",
     "pack": "tabletop.lesson.packing",
     "panel": "tabletop.lesson.playing",
+    "plot": "tabletop.drawing.plots",
     "progress": "tabletop.lesson.progress",
     "rehearse": "tabletop.engine.rehearsal",
     "summary": "tabletop.lesson.summary",
@@ -21,4 +22,6 @@ __all__ = sorted(_HOMES)
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'tabletop' has no attribute {name!r}")
+    if name == "check":
+        import_module("tabletop.lesson.numbering").number_lines()
     return getattr(import_module(_HOMES[name]), name)

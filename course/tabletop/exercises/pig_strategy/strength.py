@@ -1,7 +1,6 @@
 """Judges a Pig strategy by its exact chance against optimal play, so luck plays no part."""
 
 import inspect
-import math
 from functools import partial
 from typing import Any
 
@@ -28,11 +27,12 @@ def wins_at_least(subject: Subject, percent: float) -> Finding:
     if isinstance(policy, Failure):
         return Finding(policy)
     chance = subject.once("chance", partial(win_chance, policy))
-    # Rounded down, so that a near miss never reads as the figure that was needed.
-    figure = f"{math.floor(chance * 10_000) / 100:.2f}%"
     if chance * 100 >= percent:
-        return Finding(note=f"It wins {figure} of games against the best player.", figure=chance)
-    failure = Failure("win_chance(pig_strategy)", f"{percent:g}% or more", figure)
+        note = f"It wins {chance:.2%} of games against the best player."
+        return Finding(note=note, figure=chance)
+    # A near miss gets more digits, so that it never reads as the figure that was needed.
+    digits = next((n for n in range(2, 15) if round(chance * 100, n) < percent), 15)
+    failure = Failure("win_chance(pig_strategy)", f"{percent:g}% or more", f"{chance:.{digits}%}")
     return Finding(failure, figure=chance)
 
 
