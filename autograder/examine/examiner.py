@@ -6,9 +6,12 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import combinations
 from pathlib import Path
+from typing import Self
 
 from autograder.examine.reference import References, reference_source
+from autograder.examine.settings import Mistakes
 from autograder.exercises._exercise import Exercise
+from autograder.folder.course import Course
 from autograder.sandbox.runner import Sandbox
 from autograder.sandbox.session import Session
 from tabletop.engine.loading import Problem, Source
@@ -37,9 +40,18 @@ class Examination:
 class Examiner:
     """Examines any number of students. `root` is the course folder, for added exercises."""
 
-    def __init__(self, sandbox: Sandbox, root: Path | None = None) -> None:
+    def __init__(
+        self, sandbox: Sandbox, root: Path | None = None, carry_forward: bool = False
+    ) -> None:
         self.sandbox = sandbox
         self.references = References(root)
+        self.carry_forward = carry_forward
+
+    @classmethod
+    def for_course(cls, sandbox: Sandbox, course: Course | None) -> Self:
+        if course is None:
+            return cls(sandbox)
+        return cls(sandbox, course.root, Mistakes(config=course.config).carry_forward)
 
     def examine(
         self, answers: Answers, names: Iterable[str], files: Mapping[str, bytes] | None = None

@@ -14,8 +14,9 @@ from tabletop.notebooks import cells_of, notebook_with, program
 
 def reports(name: str, folder: Path) -> dict[str, Any]:
     root = find_root(folder)
-    with Sandbox.for_course(Course.open(root) if root else None) as sandbox:
-        examiner = Examiner(sandbox, root)
+    course = Course.open(root) if root else None
+    with Sandbox.for_course(course) as sandbox:
+        examiner = Examiner.for_course(sandbox, course)
         answers = {
             each: program(cells_of(path), each, examiner.references.exercise(each).uses)
             for each in (*examiner.references.exercise(name).uses, name)

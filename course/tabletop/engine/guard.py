@@ -1,46 +1,25 @@
 """Keeps a student's code from hanging, flooding or closing whatever runs it."""
 
 import builtins
-import ctypes
 import io
 import sys
-import threading
 import time
 from collections.abc import Callable, Iterable, MutableMapping
 from contextlib import ExitStack
 from typing import Any, ClassVar, NoReturn, Self, TypeVar
 
-from tabletop.engine.escape import Escape, call
+from tabletop.engine.escape import call
+from tabletop.engine.stoppers import CALLS_WORTH_OF_TIME as CALLS_WORTH_OF_TIME
+from tabletop.engine.stoppers import Allowance, stopper_for
+from tabletop.engine.stoppers import PrintedTooMuch as PrintedTooMuch
+from tabletop.engine.stoppers import RanTooLong as RanTooLong
+from tabletop.engine.stoppers import Stopped as Stopped
 
 T = TypeVar("T")
 Namespace = MutableMapping[str, Any]
 
 KEPT_CHARACTERS = 200_000
-# Many calls that each finish just in time must not add up to a hang.
-CALLS_WORTH_OF_TIME = 20
-_POLL_SECONDS = 0.02
 _REAL_SLEEP = time.sleep
-
-
-class Stopped(Escape):
-    """The code had to be stopped."""
-
-    reason = "it was stopped"
-
-    def __str__(self) -> str:
-        return self.reason
-
-
-class RanTooLong(Stopped):
-    reason = "it ran for too long, so a loop may never end"
-
-
-class PrintedTooMuch(Stopped):
-    reason = "it kept on printing, so a loop may never end"
-
-
-class _Withdrawn(BaseException):
-    pass
 
 
 class Capture(io.TextIOBase):
@@ -52,8 +31,15 @@ class Capture(io.TextIOBase):
         self._limit = limit
         self._parts: list[str] = []
         self._size = 0
+        self._stream = ""
+
+    def hand_back(self, stream: str) -> None:
+        """From now on, pass text to this stream of `sys`. A logging handler may still hold us."""
+        self._stream = stream
 
     def write(self, text: str) -> int:
+        if self._stream and (current := getattr(sys, self._stream)) is not self:
+            return int(current.write(text))
         if self._size < KEPT_CHARACTERS:
             self._parts.append(str.__getitem__(text, slice(KEPT_CHARACTERS - self._size)))
         self._size += len(text)
@@ -78,8 +64,6 @@ class Guard:
 
     Printing is captured, `input` raises, `exit` raises `SystemExit` and `sleep` returns at
     once. `namespaces` are the student's globals, which may hold those under other names.
-    A watching thread does the stopping, since signals reach neither Windows nor the thread
-    in which JupyterLab handles a click.
     """
 
     active: ClassVar["Guard | None"] = None
@@ -94,84 +78,51 @@ class Guard:
         self.output = Capture(output_characters)
         self._errors = Capture(output_characters)
         self._namespaces = list(namespaces)
-        self._cpu_seconds, self._wall_seconds = cpu_seconds, wall_seconds
-        self._calls = 0
-        self._began = time.process_time()
-        self._running = self._interrupted = False
-        self._lock = threading.Lock()
-        self._done = threading.Event()
+        self._stopper = stopper_for(Allowance(cpu_seconds, wall_seconds))
         self._undo = ExitStack()
 
     def __enter__(self) -> Self:
-        self._thread = ctypes.c_ulong(threading.get_ident())
+        try:
+            self._take_over()
+        except BaseException:
+            self._undo.close()
+            raise
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._undo.close()
+
+    def begin_batch(self, cpu_seconds: float | None = None) -> None:
+        """Renew the time that the calls from here on may take together, and perhaps each one's."""
+        if cpu_seconds is not None:
+            self._stopper.allowance = self._stopper.allowance._replace(cpu_seconds=cpu_seconds)
+        self._stopper.begin_batch()
+
+    def run(self, function: Callable[[], T]) -> T:
+        """Call `function` with a fresh allowance of time."""
+        stopper = self._stopper
+        stopper.begin_call()
+        sys.stdout, sys.stderr = self.output, self._errors
+        try:
+            stopper.running = True
+            return call(function)
+        finally:
+            stopper.running = False
+            stopper.end_call()
+            self._errors.take()
+
+    def _take_over(self) -> None:
         self._undo.callback(setattr, Guard, "active", Guard.active)
         Guard.active = self
+        self._undo.callback(self.output.hand_back, "stdout")
+        self._undo.callback(self._errors.hand_back, "stderr")
         self._swap(vars(sys), stdout=self.output, stderr=self._errors, stdin=io.StringIO())
         self._swap(vars(builtins), input=_no_input, exit=sys.exit, quit=sys.exit)
         self._swap(vars(builtins), display=self._display)
         self._swap(vars(time), sleep=_no_sleep)
         for namespace in self._namespaces:
             self._swap(namespace, **_stand_ins(namespace))
-        watcher = threading.Thread(target=self._watch, daemon=True)
-        watcher.start()
-        self._undo.callback(watcher.join)
-        self._undo.callback(self._done.set)
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self._undo.close()
-
-    def begin_batch(self) -> None:
-        """Renew the time that the calls from here on may take together."""
-        self._began = time.process_time()
-
-    def run(self, function: Callable[[], T]) -> T:
-        """Call `function` with a fresh allowance of time."""
-        self._calls += 1
-        sys.stdout, sys.stderr = self.output, self._errors
-        try:
-            self._running = True
-            return call(function)
-        finally:
-            self._running = False
-            with self._lock:
-                if self._interrupted:
-                    self._interrupted = False
-                    self._withdraw_interruption()
-            self._errors.take()
-
-    def _withdraw_interruption(self) -> None:
-        """Replace one that is still on its way, and take delivery of the replacement.
-
-        Cancelling it leaves a flag set in Python 3.11, which then hangs as soon as it traces.
-        """
-        try:
-            ctypes.pythonapi.PyThreadState_SetAsyncExc(self._thread, ctypes.py_object(_Withdrawn))
-            while True:
-                pass
-        except _Withdrawn:
-            pass
-
-    def _watch(self) -> None:
-        cpu = time.process_time()
-        wall, calls = time.monotonic(), self._calls
-        while not self._done.wait(_POLL_SECONDS):
-            now = time.process_time()
-            if calls != self._calls:
-                cpu, wall, calls = now, time.monotonic(), self._calls
-            if (
-                now - cpu > self._cpu_seconds
-                or now - self._began > self._cpu_seconds * CALLS_WORTH_OF_TIME
-                or time.monotonic() - wall > self._wall_seconds
-            ):
-                self._interrupt(calls)
-
-    def _interrupt(self, calls: int) -> None:
-        with self._lock:
-            if self._running and calls == self._calls:
-                self._interrupted = True
-                stop = ctypes.py_object(RanTooLong)
-                ctypes.pythonapi.PyThreadState_SetAsyncExc(self._thread, stop)
+        self._stopper.start(self._undo)
 
     def _swap(self, namespace: Namespace, **values: object) -> None:
         for name, value in values.items():

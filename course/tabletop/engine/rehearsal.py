@@ -5,8 +5,9 @@ from contextlib import redirect_stdout
 from functools import partial
 from typing import Any
 
+from tabletop.engine.attending import attending
 from tabletop.engine.escape import Escape, call
-from tabletop.engine.guard import Capture, Guard, RanTooLong
+from tabletop.engine.guard import Capture, RanTooLong
 
 _MOST_EVENTS = 20_000
 
@@ -51,7 +52,8 @@ def rehearse(
     For example: `rehearse(play_pig, faces=[6, 5], replies=["y", "y", "n"], target=10)`.
     """
     events = Rehearsal()
-    _rehearse_into(events, play_pig, faces, replies, players, target)
+    with attending(play_pig, lambda: [*map(describe, events)]) as run:
+        run(partial(_rehearse_into, events, play_pig, faces, replies, players, target))
     return events
 
 
@@ -64,10 +66,6 @@ def _rehearse_into(
     target: int,
 ) -> None:
     """`rehearse` into a given list, which keeps what happened before an error."""
-    if Guard.active is None:
-        with Guard([getattr(play_pig, "__globals__", {})]) as guard:
-            guard.run(partial(_rehearse_into, events, play_pig, faces, replies, players, target))
-        return
     next_faces, next_replies = iter(faces), iter(replies)
     printed = Capture(limit=2_000_000)
 
@@ -99,3 +97,4 @@ def _rehearse_into(
         pass
     finally:
         note()
+        printed.hand_back("stdout")

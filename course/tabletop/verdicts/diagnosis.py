@@ -86,13 +86,15 @@ class Guide:
     """What is known of one exercise's mistakes. The first whose sign is seen is named.
 
     For a class, `sample` builds an object, and `members` names what each check is about.
-    Those marked with @ are read without brackets.
+    Those marked with @ are read without brackets. Where finding the fault is the exercise,
+    `searched=False` switches off the search for repairs, and with it error carried forward.
     """
 
     sample: str = ""
     members: Mapping[str, str] = field(default_factory=dict)
     advice: Sequence[Advice] = ()
     mistakes: list[Mistake] = field(default_factory=list)
+    searched: bool = True
 
     def mistake(self, checks: str, title: str, section: str = "") -> Callable[[Sign], Mistake]:
         """Decorates a sign. Its name is the mistake's id, and its docstring the student's hint."""
