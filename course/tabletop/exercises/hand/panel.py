@@ -22,8 +22,10 @@ class HandTable(Table):
         self._play(self.chance.choice([tile for tile in FULL_SET if tile not in self.dealt]))
 
     def look(self) -> dict[str, Any]:
-        has_a = "[n for n in range(7) if h.has_a(n)]"
-        readouts = self.read(self.lines, "repr(h)", "len(h)", "h.points()", has_a)
+        asked = ["repr(h)", "len(h)", "h.points()", "[n for n in range(7) if h.has_a(n)]"]
+        if self.run("hasattr(hand, '__iter__')"):
+            asked.append("str(list(h))")
+        readouts = self.read(self.lines, *asked)
         held = tiles_in(readouts[0].value)
         if not held and readouts[0].value != "[]":
             self.said = self.said or "The tiles are drawn once `__repr__` works."
