@@ -1,6 +1,7 @@
 """An assignment as it was last released, as plain data that a worker process can be sent."""
 
 import ast
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,6 +11,7 @@ from tabletop.notebooks import Cell, as_python, id_of, nbgrader_of, text_of
 
 # An "answer" is code that tests mark. A "written" answer and a "task" are marked by hand.
 Role = Literal["answer", "written", "task", "test", "fixed"]
+_IMPORTS_OURS = re.compile(r"(?m)^\s*(from|import) +(tabletop|autograder)\b")
 
 
 def role_of(cell: Cell) -> Role:
@@ -46,17 +48,34 @@ class Lesson:
         return [cell for cell in self.cells if role_of(cell) in roles]
 
     @cached_property
+    def uses_kit(self) -> bool:
+        """False for an ordinary nbgrader notebook, where `check` is the instructor's own name."""
+        code = [text_of(cell) for cell in self.cells if cell["cell_type"] == "code"]
+        return any(_IMPORTS_OURS.search(text) for text in code)
+
+    @cached_property
     def tests(self) -> dict[str, TestCell]:
-        return {id_of(cell): _read_test(text_of(cell)) for cell in self.with_role("test")}
+        return {
+            id_of(cell): _read_test(text_of(cell)) if self.uses_kit else TestCell((), text_of(cell))
+            for cell in self.with_role("test")
+        }
 
     @cached_property
     def exercise_of(self) -> dict[str, str]:
-        """For each cell id: the answer cell that its id starts with, or else the last one above."""
+        """For each cell id, the answer cell that it starts with, as in `hand-play` or `hand_why`.
+
+        Any other test goes with the last answer above it, and any other question with the lesson.
+        """
         answers = [id_of(cell) for cell in self.with_role("answer")]
         found, above = {}, self.name
-        for name in filter(None, map(id_of, self.cells)):
+        for cell in filter(id_of, self.cells):
+            name = id_of(cell)
             above = name if name in answers else above
-            found[name] = prefix if (prefix := name.partition("-")[0]) in answers else above
+            by_hand = role_of(cell) in ("written", "task")
+            joints = "-_" if by_hand else "-"
+            named = [each for each in answers if re.match(f"{re.escape(each)}[{joints}]", name)]
+            unnamed = self.name if by_hand else above
+            found[name] = name if name in answers else max(named, key=len, default=unnamed)
         return found
 
 
@@ -101,7 +120,7 @@ def _read_test(text: str) -> TestCell:
         lines[node.lineno - 1 : node.end_lineno] = [""] * ((node.end_lineno or 0) - node.lineno + 1)
     if "verify" not in python and has_asserts:
         # An instructor's own function may be called `check`.
-        return TestCell((), python)
+        return TestCell((), text)
     return TestCell(
         tuple(dict.fromkeys(checks)), "\n".join(lines) if has_asserts or not checks else ""
     )

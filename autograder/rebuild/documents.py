@@ -8,7 +8,7 @@ from io import BytesIO
 from pathlib import PurePosixPath
 from typing import Any
 
-from autograder.rebuild.archives import MEGABYTE, InputLimits
+from autograder.rebuild.limits import MEGABYTE, InputLimits
 
 
 class Unreadable(Exception):

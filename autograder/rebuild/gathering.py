@@ -9,15 +9,9 @@ from pathlib import Path, PurePosixPath
 from autograder.errors import BoneyardError
 from autograder.files import files_under
 from autograder.folder.course import EXCHANGE_FILES, KIT
-from autograder.rebuild.archives import (
-    DAMAGED,
-    MEGABYTE,
-    InputLimits,
-    ZipTooLarge,
-    entries,
-    open_zip,
-    too_large,
-)
+from autograder.rebuild.archives import is_archive
+from autograder.rebuild.entries import DAMAGED, ArchiveTooLarge, Entry, entries_of
+from autograder.rebuild.limits import MEGABYTE, InputLimits, too_large
 from autograder.rebuild.documents import Document, Unreadable, read_document
 
 _CLUTTER = (KIT, "__MACOSX", "__pycache__", "site-packages", "node_modules", "feedback")
@@ -41,10 +35,12 @@ class _PastLimit(Exception):
     """The hand-in as a whole is too large, so reading stops."""
 
 
-def gather(folder: Path, limits: InputLimits) -> Gathered:
+def gather(source: Path, limits: InputLimits) -> Gathered:
+    """`source` is a hand-in's folder, or one file."""
+    folder, paths = (source.parent, [source]) if source.is_file() else (source, files_under(source))
     reader = _Reader(limits)
     try:
-        for path in files_under(folder):
+        for path in paths:
             name = path.relative_to(folder).as_posix().encode("utf-8", "replace").decode()
             if name not in EXCHANGE_FILES:
                 reader.add(name, path.stat().st_size, path.read_bytes, depth=0)
@@ -67,7 +63,7 @@ class _Reader:
                 raise Unreadable(refusal)
             self._spend(name, size, 0)
             self._take(name, read(), depth)
-        except (Unreadable, ZipTooLarge) as error:
+        except (Unreadable, ArchiveTooLarge) as error:
             self._refuse(name, str(error).rstrip("."))
         except (*DAMAGED, BoneyardError):
             self._refuse(name, "it is cut off or damaged")
@@ -75,7 +71,7 @@ class _Reader:
     def _take(self, name: str, content: bytes, depth: int) -> None:
         path = PurePosixPath(name)
         is_zip = content.startswith(_ZIP) and path.suffix.lower() in ("", *_MAY_HOLD_WORK)
-        if is_zip or path.suffix.lower() == ".zip":
+        if is_zip or is_archive(name):
             self._spend(name, 0, 1)
             self._open(name, content, depth + 1)
             return
@@ -92,13 +88,13 @@ class _Reader:
         if depth > self._limits.zip_depth:
             most = self._limits.zip_depth
             raise Unreadable(f"it is more than {most} zips deep (InputLimits.zip_depth)")
-        with open_zip(BytesIO(content), name) as opened:
-            for entry in entries(opened, name, self._limits):
+        with entries_of(BytesIO(content), name, self._limits) as entries:
+            for entry in entries:
                 inner = f"{name}/{entry.name}"
                 if entry.refusal:
                     self._refuse(inner, entry.refusal)
                 else:
-                    self.add(inner, entry.info.file_size, partial(opened.read, entry.info), depth)
+                    self.add(inner, entry.size, partial(_content, entry), depth)
 
     def _refuse(self, name: str, reason: str) -> None:
         if name.lower().endswith(_MAY_HOLD_WORK) and not _is_clutter(name):
@@ -116,6 +112,11 @@ class _Reader:
         else:
             return
         raise _PastLimit(f"Reading stopped at {name}: the hand-in is past the limit of {most}.")
+
+
+def _content(entry: Entry) -> bytes:
+    with entry.open() as packed:
+        return bytes(packed.read())
 
 
 def _is_clutter(name: str) -> bool:

@@ -60,6 +60,17 @@ def rebuild(folder: Path, assignment: Assignment, limits: InputLimits) -> Rebuil
     return rebuilt
 
 
+def lessons_in(path: Path, assignment: Assignment, limits: InputLimits) -> set[str]:
+    """The lessons that one file holds a copy of, or answers for."""
+    documents = gather(path, limits).documents
+    return {
+        lesson.name
+        for lesson in assignment.lessons
+        for copy in (read_as(lesson, document) for document in documents)
+        if copy.is_lesson or any(_is_work(copy, cell) for cell in lesson.with_role("answer"))
+    }
+
+
 def _is_work(copy: LessonCopy, cell: Cell) -> bool:
     texts = [content.text for content in copy.answer(id_of(cell)) if content.text.strip()]
     return any(

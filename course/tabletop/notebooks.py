@@ -5,12 +5,14 @@ import json
 import re
 import symtable
 import warnings
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 Cell = Mapping[str, Any]
+# Gives the text of the file at a relative path, if there is one.
+Read = Callable[[str], str | None]
 
 DEMO_TAG = "demo"
 _UNREADABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
@@ -18,14 +20,26 @@ _DEFINITIONS = (ast.ClassDef, ast.FunctionDef)
 # These magics run or save the Python that follows them.
 _CELL_MAGIC = re.compile(r"\A(\s*)%%(?=(time|timeit|capture|prun|writefile|file)\b)")
 _LINE_MAGIC = re.compile(r"(?m)^([ \t]*)%time[ \t]+")
+_RUN = re.compile(r"""(?m)^%?run[ \t]+(?:-[a-z]+[ \t]+)*("[^"\n]+"|'[^'\n]+'|[\w./\\-]+).*$""")
 
 
 def cells_of(path: Path) -> list[Cell]:
     """A notebook's cells, or none if the file is not a notebook."""
+    return _cells_in(read_text(path) or "")
+
+
+def read_text(path: Path | str) -> str | None:
     try:
-        cells = json.loads(path.read_text(encoding="utf-8-sig"))["cells"]
+        return Path(path).read_text(encoding="utf-8-sig")
+    except (OSError, ValueError):
+        return None
+
+
+def _cells_in(notebook: str) -> list[Cell]:
+    try:
+        cells = json.loads(notebook)["cells"]
         return [cell for cell in cells if isinstance(cell, dict)]
-    except (OSError, ValueError, KeyError, TypeError, RecursionError):
+    except (ValueError, KeyError, TypeError, RecursionError):
         return []
 
 
@@ -72,13 +86,16 @@ def as_python(source: str) -> str:
     return source if _parse(python) is None else python
 
 
-def program(cells: Sequence[Cell], name: str, given: Collection[str] = ()) -> tuple[str, ...]:
+def program(
+    cells: Sequence[Cell], name: str, given: Collection[str] = (), read: Read = read_text
+) -> tuple[str, ...]:
     """The Python to load for the exercise `name`, cell by cell, in the notebook's order.
 
     That is all of the student's own code, and from the lesson's cells only the statements
-    that it leans on. `given` are names that the loader supplies.
+    that it leans on. `given` are names that the loader supplies. A file that is `%run`
+    is fetched with `read`, and takes its place as a cell.
     """
-    code = [cell for cell in cells if cell.get("cell_type") == "code"]
+    code = list(_with_files_run(cells, read))
     own = {i: as_python(text_of(cell)) for i, cell in enumerate(code) if not is_provided(cell)}
     if any(defines(text, name) and not is_outline(text, name) for text in own.values()):
         own = {i: _without_outline(text, name) for i, text in own.items()}
@@ -91,6 +108,25 @@ def program(cells: Sequence[Cell], name: str, given: Collection[str] = ()) -> tu
     lessons = {i: text_of(cell) for i, cell in enumerate(code) if i not in own}
     texts = own | _statements_binding(wanted - bound, lessons, bound | {name})
     return tuple(text for _, text in sorted(texts.items()) if text.strip())
+
+
+def _with_files_run(
+    cells: Sequence[Cell], read: Read, running: tuple[str, ...] = ()
+) -> Iterator[Cell]:
+    """The code cells, with each `%run` of a file that is there replaced by that file's code."""
+    for cell in (each for each in cells if each.get("cell_type") == "code"):
+        text, start = text_of(cell), 0
+        for run in _RUN.finditer(text) if "run" in text and _parse(text) is None else ():
+            path = run[1].strip("\"'").replace("\\", "/").removeprefix("./")
+            path = path if path.endswith((".py", ".ipy", ".ipynb")) else f"{path}.py"
+            if path not in running and (content := read(path)) is not None:
+                script = [{"cell_type": "code", "source": content}]
+                theirs = _cells_in(content) if path.endswith(".ipynb") else script
+                yield {**cell, "source": text[start : run.start()]}
+                for each in _with_files_run(theirs, read, (*running, path)):
+                    yield {**each, "metadata": cell.get("metadata")} if is_provided(cell) else each
+                start = run.end()
+        yield {**cell, "source": text[start:]}
 
 
 def parses(source: str) -> bool:

@@ -41,7 +41,8 @@ def shared_rules(settings: Settings) -> int | None:
 def confine(settings: Settings, rules: int | None, folder: str) -> None:
     os.chdir(folder)
     os.environ.update(HOME=folder, TMPDIR=folder, TEMP=folder, USERPROFILE=folder)
-    sys.path.append(folder)
+    # As in Jupyter, the student's own modules come after Python's, and before installed ones.
+    sys.path.insert(1, folder)
     if sys.platform != "win32":
         _set_resource_limits(settings)
     if sys.platform == "linux":

@@ -1,7 +1,9 @@
 """Puts idle stand-ins in the kit's place, and hides the rest of the project from imports."""
 
+import os
 import sys
 from collections.abc import Mapping
+from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
 from typing import Any
 
@@ -13,9 +15,17 @@ HIDDEN = ("autograder", "solutions", "tabletop")
 
 
 class _Hider:
-    def find_spec(self, name: str, path: object = None, target: object = None) -> None:
-        if name.partition(".")[0] in HIDDEN:
-            raise CourseImportError(f"{name} cannot be used in an answer: write this part yourself")
+    """A student may call a helper of their own `solutions`, so their folder is still searched."""
+
+    def __init__(self) -> None:
+        self._folder = os.getcwd()
+
+    def find_spec(self, name: str, path: Any = None, target: object = None) -> ModuleSpec | None:
+        if name.partition(".")[0] not in HIDDEN:
+            return None
+        if spec := PathFinder.find_spec(name, [self._folder] if path is None else path):
+            return spec
+        raise CourseImportError(f"{name} cannot be used in an answer: write this part yourself")
 
 
 def install() -> None:

@@ -1,37 +1,29 @@
 """Loads answers one top-level statement at a time, so an accident costs only that statement."""
 
-import __future__
-
 import ast
 import builtins
-import linecache
-import re
 import sys
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import partial
-from itertools import count
 from types import CodeType, ModuleType
 from typing import Any, NamedTuple
 
-from tabletop.engine.frames import STUDENT_FILE
 from tabletop.engine.guard import Guard
 from tabletop.engine.observation import Observation, observed_error
-
-_FUTURE = __future__.annotations.compiler_flag
-_BLOCK_START = re.compile(r"\n(?=[^\s\])}#])(?!(?:else|elif|except|finally)\b)")
-_cell_numbers = count(1)
+from tabletop.engine.statements import LAZY_ANNOTATIONS, compile_statement, read_cell
 
 # A source's name, a cell's index in it, and a statement's index in that.
 Place = tuple[str, int, int]
 
 
 class Source(NamedTuple):
-    """The plain Python that defines one exercise's class or function."""
+    """The plain Python of one exercise. `names` are what it defines, if not just `name`."""
 
     name: str
     cells: tuple[str, ...]
     is_reference: bool = False
+    names: tuple[str, ...] = ()
 
 
 class Problem(NamedTuple):
@@ -70,11 +62,14 @@ def load(
     """
     loaded = Loaded({}, [], {})
     for source in sources:
-        namespace = {"__name__": source.name if source.is_reference else "__main__"}
-        loader = _Loader(source, namespace, sources, loaded, guard, before)
+        # Dataclasses, pickle and typing look a class's module up by its name.
+        module = ModuleType(source.name if source.is_reference else "__main__")
+        loaded.modules[module.__name__] = module
+        loader = _Loader(source, vars(module), sources, loaded, guard, before)
         statements = statements_of(source, loaded.problems)
         with importable(loaded.modules):
             loader.load([each for each in statements if each.place not in skip])
+        loaded.modules[source.name] = module
     return loaded
 
 
@@ -103,9 +98,13 @@ class _Loader:
         before: Callable[[Statement], None] | None,
     ) -> None:
         self.name, self.loaded, self.guard, self.before = source.name, loaded, guard, before
-        self.namespace = namespace | {"get_ipython": IdleShell} | loaded.names
-        self.pinned = {s.name for s in sources if s.is_reference and s.name in loaded.names}
-        self.kept = dict(loaded.names)
+        self.namespace, self.defines = namespace, source.names or (source.name,)
+        namespace.update({"get_ipython": IdleShell} | loaded.names)
+        references = {name for s in sources if s.is_reference for name in s.names or (s.name,)}
+        self.pinned = references & loaded.names.keys()
+        self.kept = {name: value for name, value in loaded.names.items() if callable(value)}
+        self.kept |= {name: loaded.names[name] for name in self.pinned}
+        self.may_be_data = bool(source.names)
 
     def load(self, statements: list[Statement]) -> None:
         failed = [(each, seen) for each in statements if (seen := self._run(each))]
@@ -114,19 +113,26 @@ class _Loader:
             defines = getattr(statement.node, "name", None)
             if seen.error == "NameError" and defines and defines not in self.namespace:
                 seen = self._run(statement) or Observation()
-            if seen.error:
+            is_lacking = seen.raised(ModuleNotFoundError) or seen.raised(ImportError)
+            if seen.error and not (is_lacking and self._is_unused_import(statement, statements)):
                 self.loaded.problems.append(Problem(self.name, seen))
         self._unshadow_builtins(statements)
-        if self.name in self.kept:
-            self.loaded.names[self.name] = self.kept[self.name]
-        module = self.loaded.modules[self.name] = ModuleType(self.name)
-        vars(module).update(self.namespace, __name__=self.name)
+        found = (self.namespace if self.may_be_data else {}) | self.kept
+        self.loaded.names.update({name: found[name] for name in self.defines if name in found})
 
     def _run(self, statement: Statement) -> Observation | None:
+        seen = self._run_once(statement)
+        if seen and seen.error == "NameError" and hasattr(statement.node, "name"):
+            # From Python 3.14, an annotation may name a class that is not defined yet.
+            code = compile_statement(statement.node, statement.code.co_filename, LAZY_ANNOTATIONS)
+            return self._run_once(statement._replace(code=code))
+        return seen
+
+    def _run_once(self, statement: Statement) -> Observation | None:
         if self.before:
             self.before(statement)
         try:
-            self.guard.run(partial(exec, statement.code, self.namespace))
+            self.guard.run(partial(_execute, statement.code, self.namespace))
         except KeyboardInterrupt:
             raise
         except BaseException as error:
@@ -136,9 +142,17 @@ class _Loader:
             self._keep_definitions()
         return None
 
+    def _is_unused_import(self, statement: Statement, statements: list[Statement]) -> bool:
+        if not isinstance(statement.node, ast.Import | ast.ImportFrom):
+            return False
+        alias = statement.node.names[0]
+        nodes = (node for each in statements for node in ast.walk(each.node))
+        used = {"*", *self.defines, *(node.id for node in nodes if isinstance(node, ast.Name))}
+        return (alias.asname or alias.name.partition(".")[0]) not in used
+
     def _keep_definitions(self) -> None:
         """Undo `board = board()`, and keep a reference class that stands in for the student's."""
-        for name in {*self.kept, self.name}:
+        for name in {*self.kept, *self.defines}:
             value = self.namespace.get(name)
             if callable(value) and name not in self.pinned:
                 self.kept[name] = value
@@ -165,51 +179,20 @@ def _calls(tree: ast.AST, name: str) -> bool:
     return any(isinstance(function, ast.Name) and function.id == name for function in called)
 
 
+def _execute(code: CodeType, namespace: dict[str, Any]) -> None:
+    # As in a notebook, a statement may `await`.
+    if (awaitable := eval(code, namespace)) is not None:
+        import asyncio
+
+        asyncio.run(awaitable)
+
+
 def statements_of(source: Source, problems: list[Problem]) -> list[Statement]:
     """Every statement that Python can read. The rest are added to `problems`."""
     statements = []
     flags = 0
-    for cell_index, cell in enumerate(source.cells):
-        file = "<reference>"
-        if not source.is_reference:
-            file = f"{STUDENT_FILE}{source.name} {next(_cell_numbers)}>"
-            linecache.cache[file] = (len(cell), None, cell.splitlines(keepends=True), file)
-        lines = cell.splitlines()
-        for index, node in enumerate(_parsed(cell, source.name, problems)):
-            try:
-                code = compile(ast.Module([node], []), file, "exec", flags, dont_inherit=True)
-            except (SyntaxError, RecursionError, MemoryError) as error:
-                problems.append(_unreadable(source.name, cell, error))
-                continue
-            flags |= code.co_flags & _FUTURE
-            line = "".join(lines[node.lineno - 1 : node.lineno]).strip()[:300]
-            statements.append(Statement((source.name, cell_index, index), code, node, line))
+    for number, cell in enumerate(source.cells):
+        read, errors, flags = read_cell(cell, source.name, source.is_reference, flags)
+        problems += [Problem(source.name, seen) for seen in errors]
+        statements += [Statement((source.name, number, n), *each) for n, each in enumerate(read)]
     return statements
-
-
-def _parsed(cell: str, name: str, problems: list[Problem]) -> list[ast.stmt]:
-    try:
-        return ast.parse(cell).body
-    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
-        problems.append(_unreadable(name, cell, error))
-    # A slip in a scratch line must not cost the class above it.
-    statements: list[ast.stmt] = []
-    above = 0
-    decorators = ""
-    for part in _BLOCK_START.split(cell):
-        if part.startswith("@"):
-            decorators += f"{part}\n"
-            continue
-        block, decorators = decorators + part, ""
-        with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
-            statements += [ast.increment_lineno(node, above) for node in ast.parse(block).body]
-        above += block.count("\n") + 1
-    return statements
-
-
-def _unreadable(name: str, cell: str, error: Exception) -> Problem:
-    number, line = getattr(error, "lineno", None) or 0, ""
-    with suppress(IndexError):
-        line = cell.splitlines()[number - 1].strip()[:300] if number else ""
-    message = getattr(error, "msg", None) or "Python cannot read this cell"
-    return Problem(name, Observation(None, "", "SyntaxError", message, 0, line, number))
