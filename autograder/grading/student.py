@@ -35,7 +35,7 @@ class Grader(ExitStack):
         super().__init__()
         self._assignment = assignment
         self._limits = InputLimits(config=course.config)
-        self._examiner = Examiner(self.enter_context(Sandbox.for_course(course)), course.root)
+        self._examiner = Examiner.for_course(self.enter_context(Sandbox.for_course(course)), course)
         self._exercises = list(
             dict.fromkeys(
                 exercise_of(check)

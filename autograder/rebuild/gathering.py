@@ -10,9 +10,9 @@ from autograder.errors import BoneyardError
 from autograder.files import files_under
 from autograder.folder.course import EXCHANGE_FILES, KIT
 from autograder.rebuild.archives import is_archive
+from autograder.rebuild.documents import Document, Unreadable, read_document
 from autograder.rebuild.entries import DAMAGED, ArchiveTooLarge, Entry, entries_of
 from autograder.rebuild.limits import MEGABYTE, InputLimits, too_large
-from autograder.rebuild.documents import Document, Unreadable, read_document
 
 _CLUTTER = (KIT, "__MACOSX", "__pycache__", "site-packages", "node_modules", "feedback")
 _MAY_HOLD_WORK = (".ipynb", ".py", ".zip")

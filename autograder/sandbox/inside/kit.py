@@ -1,9 +1,9 @@
 """Puts idle stand-ins in the kit's place, and hides the rest of the project from imports."""
 
-import os
 import sys
 from collections.abc import Mapping
 from importlib.machinery import ModuleSpec, PathFinder
+from pathlib import Path
 from types import ModuleType
 from typing import Any
 
@@ -18,7 +18,7 @@ class _Hider:
     """A student may call a helper of their own `solutions`, so their folder is still searched."""
 
     def __init__(self) -> None:
-        self._folder = os.getcwd()
+        self._folder = str(Path.cwd())
 
     def find_spec(self, name: str, path: Any = None, target: object = None) -> ModuleSpec | None:
         if name.partition(".")[0] not in HIDDEN:

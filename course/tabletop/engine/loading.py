@@ -136,7 +136,7 @@ class _Loader:
         except KeyboardInterrupt:
             raise
         except BaseException as error:
-            return observed_error(error)
+            return _placed_in(statement, observed_error(error))
         finally:
             self.guard.output.take()
             self._keep_definitions()
@@ -177,6 +177,14 @@ class IdleShell:
 def _calls(tree: ast.AST, name: str) -> bool:
     called = (node.func for node in ast.walk(tree) if isinstance(node, ast.Call))
     return any(isinstance(function, ast.Name) and function.id == name for function in called)
+
+
+def _placed_in(statement: Statement, seen: Observation) -> Observation:
+    """Name the line that was skipped, and not one in a function that it called."""
+    node = statement.node
+    if isinstance(node, ast.ClassDef) or seen.function == "<module>":
+        return seen
+    return seen._replace(line=statement.line, line_number=node.lineno, function="<module>")
 
 
 def _execute(code: CodeType, namespace: dict[str, Any]) -> None:
