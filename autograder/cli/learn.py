@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from autograder.cli._console import console
+from autograder.cli._progress import announced
 
 commands = typer.Typer()
 
@@ -19,10 +20,11 @@ def learn(
     lab: Annotated[bool, typer.Option(help="Open JupyterLab on them.")] = True,
 ) -> None:
     """Make your own copy of the lessons, and open it. Your work is never overwritten."""
+    console.print("Getting your lessons ready …")
     from autograder.folder.gradebook import put_scripts_on_path
     from autograder.release.creation import copy_lessons
 
-    added = copy_lessons(folder)
+    added = copy_lessons(folder, announced)
     console.print(f"Your lessons are in {folder.resolve()} ({len(added)} added).")
     if not lab:
         return

@@ -27,8 +27,10 @@ def release(
     course = Course.open(Path())
     if warning := unprotected(RunLimits(config=course.config)):
         errors.print(warning, style="yellow")
-    handout = generation.release(course, assignment, drop_marks=drop_marks)
+    warnings = generation.release(course, assignment, drop_marks=drop_marks)
     console.print("The model answers earn every mark, and untouched notebooks none.")
-    console.print(f"To hand out: {handout}")
+    for warning in warnings:
+        console.print(warning, style="yellow")
+    console.print(f"To hand out: {course.handout(assignment)}")
     if course.students_with_work(assignment):
         console.print(f"To apply it to the work that is in: boneyard grade {assignment}")

@@ -25,13 +25,19 @@ def added_names(root: Path) -> list[str]:
 
 
 def find_exercise(name: str, root: Path | None = None) -> Exercise | None:
-    """An exercise, or None. A course folder's `exercises/<name>.py` comes before a built-in."""
+    """An exercise, or None. A course folder's `exercises/<name>.py` comes before a built-in.
+
+    A built-in sets `EXERCISE`, or `for_course(root)` if it differs from course to course.
+    """
     if root and name in added_names(root):
         path = root / ADDED_FOLDER / f"{name}.py"
         return _added(path, path.read_bytes())
     if name not in BUILT_IN:
         return None
-    exercise: Exercise = import_module(f"{__name__}.{name}").EXERCISE
+    module = import_module(f"{__name__}.{name}")
+    exercise: Exercise = (
+        module.for_course(root) if hasattr(module, "for_course") else module.EXERCISE
+    )
     return exercise
 
 

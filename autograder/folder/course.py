@@ -1,20 +1,37 @@
 """Opens a course folder, and knows where things are in it."""
 
+import glob
+import json
+import os
+import re
+import secrets
 import tomllib
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import Any, Literal, Self
 
-from traitlets.config import Config, PyFileConfigLoader
+from traitlets.config import Config
 
 from autograder.errors import BoneyardError
+from autograder.files import write_whole
+from autograder.folder.settings import (
+    SETTINGS,
+    allow_plugins_in,
+    nbgraders_root,
+    read_settings,
+    settings_files,
+)
 
 MARKER = "boneyard.toml"
 FORMAT = 1
 KIT = "tabletop"
 # nbgrader's exchange adds these to a hand-in.
 EXCHANGE_FILES = ("timestamp.txt", "submission_secret.txt")
+Step = Literal["source", "release", "submitted", "autograded", "feedback"]
+_STRUCTURE = "{nbgrader_step}/{student_id}/{assignment_id}"
+# Stands for the part of a path that is being looked for.
+_ANY = "\x01"
 
 
 def bundled(name: str) -> Path:
@@ -39,49 +56,84 @@ class Course:
     @classmethod
     def open(cls, start: Path) -> Self:
         root = find_root(start)
+        is_nbgraders = root is None and (start / SETTINGS).is_file()
+        if is_nbgraders:
+            root = find_root(nbgraders_root(start.resolve()))
         if root is None:
+            step = "Change to your course folder, or make one with `boneyard init DIR`."
             raise BoneyardError(
                 f"{start.resolve()} is not in a course folder: there is no {MARKER}. "
-                "Change to your course folder, or make one with `boneyard init DIR`."
+                + ("To use this nbgrader course, run `boneyard adopt`." if is_nbgraders else step)
             )
-        _require_known_format(root / MARKER)
+        _read_marker(root / MARKER)
         return cls(root)
 
     @cached_property
+    def marker(self) -> dict[str, Any]:
+        """`adopted` is the folder, seen from this one, in which nbgrader was being run."""
+        return _read_marker(self.root / MARKER)
+
+    @property
+    def seed(self) -> int | None:
+        """Differs from one folder to the next. The first release's folders have none."""
+        return self.marker.get("seed")
+
+    @property
+    def settings_file(self) -> Path:
+        """An adopted course may not have one yet."""
+        return self.root / SETTINGS
+
+    @cached_property
     def config(self) -> Config:
-        """All of nbgrader_config.py, which holds Boneyard's settings too."""
-        try:
-            config = PyFileConfigLoader("nbgrader_config.py", path=str(self.root)).load_config()
-        except Exception as error:
-            raise BoneyardError(
-                f"{self.root / 'nbgrader_config.py'} cannot be read ({type(error).__name__}: "
-                f"{error}). Put that right, and run the command again."
-            ) from error
+        """All of nbgrader's settings, which hold Boneyard's too."""
+        files, working = [self.settings_file], self.root
+        if "adopted" in self.marker:
+            working = (self.root / self.marker["adopted"]).resolve()
+            working = working if working.is_dir() else self.root
+            files = settings_files(working, self.root)
+            allow_plugins_in(working)
+        config = read_settings(files, working)
         config.CourseDirectory.root = str(self.root)
+        scheme, _, file = str(config.CourseDirectory.get("db_url", "")).partition(":///")
+        if scheme == "sqlite":
+            config.CourseDirectory.db_url = f"sqlite:///{self.root / file}"
         return config
 
+    def step_folder(self, step: Step) -> Path:
+        """Such as `submitted/`, under the name that the course's settings give it."""
+        return self.root / self._step_name(step)
+
     def assignments(self) -> list[str]:
-        return sorted({path.parent.name for path in self.root.glob("source/[!.]*/*.ipynb")})
+        found = self._names_in(self._path("source", ".", _ANY))
+        return [name for name in found if self.notebooks(name)]
+
+    def notebooks(self, assignment: str) -> list[Path]:
+        """An assignment's source notebooks."""
+        return sorted(self.source(assignment).glob("[!.]*.ipynb"))
 
     def require(self, assignment: str) -> None:
         if assignment not in self.assignments():
             raise BoneyardError(
-                f"There is no assignment {assignment!r} in {self.root / 'source'}. "
+                f"There is no assignment {assignment!r} in {self.step_folder('source')}. "
                 f"Choose one of: {', '.join(self.assignments())}."
             )
 
     def source(self, assignment: str) -> Path:
-        return self.root / "source" / assignment
+        return self._path("source", ".", assignment)
 
     def release(self, assignment: str) -> Path:
-        return self.root / "release" / assignment
+        return self._path("release", ".", assignment)
 
     def handout(self, assignment: str) -> Path:
         return self.root / "handouts" / f"{assignment}.zip"
 
     def students_with_work(self, assignment: str) -> list[str]:
-        folders = self.root.glob("submitted/[!.]*")
-        return sorted(each.name for each in folders if (each / assignment).is_dir())
+        return self._names_in(self._path("submitted", _ANY, assignment))
+
+    def students_in(self, step: Step) -> list[str]:
+        """Everyone who has a folder in this step, for any assignment."""
+        paths = [self._path(step, _ANY, assignment) for assignment in self.assignments()]
+        return sorted({student for path in paths for student in self._names_in(path)})
 
     def attempts(self, student: str, assignment: str) -> Path:
         return self.root / "attempts" / student / assignment
@@ -90,20 +142,46 @@ class Course:
         return self.root / "exports" / name
 
     def submitted(self, student: str, assignment: str) -> Path:
-        return self.root / "submitted" / student / assignment
+        return self._path("submitted", student, assignment)
 
     def autograded(self, student: str, assignment: str) -> Path:
-        return self.root / "autograded" / student / assignment
+        return self._path("autograded", student, assignment)
 
     def feedback(self, student: str, assignment: str) -> Path:
-        return self.root / "feedback" / student / assignment
+        return self._path("feedback", student, assignment)
+
+    def _step_name(self, step: Step) -> str:
+        return str(self.config.CourseDirectory.get(f"{step}_directory", step))
+
+    def _path(self, step: Step, student: str, assignment: str) -> Path:
+        structure = str(self.config.CourseDirectory.get("directory_structure", _STRUCTURE))
+        names = {"student_id": student, "assignment_id": assignment}
+        return self.root / structure.format(nbgrader_step=self._step_name(step), **names)
+
+    @staticmethod
+    def _names_in(path: Path) -> list[str]:
+        """Each name that makes this the path of a folder, when it is put in place of `_ANY`."""
+        folders = glob.glob(glob.escape(str(path)).replace(_ANY, "*") + os.sep)  # noqa: PTH207
+        shape = re.compile(re.escape(str(path) + os.sep).replace(_ANY, "(.+)"), re.DOTALL)
+        return sorted(match[1] for folder in folders if (match := shape.fullmatch(folder)))
 
 
-def _require_known_format(marker: Path) -> None:
+def write_marker(root: Path, seed: int | None = None, adopted: Path | None = None) -> None:
+    """Make `root` a course folder, with a seed of its own unless one is given."""
+    seed = secrets.randbelow(10**9) + 1 if seed is None else seed
+    lines = [f"format = {FORMAT}", f"seed = {seed}"]
+    if adopted:
+        relative = Path(os.path.relpath(adopted, root)).as_posix()
+        lines.append(f"adopted = {json.dumps(relative, ensure_ascii=False)}")
+    write_whole(root / MARKER, "".join(f"{line}\n" for line in lines).encode())
+
+
+def _read_marker(marker: Path) -> dict[str, Any]:
     try:
-        found = tomllib.loads(marker.read_text(encoding="utf-8-sig")).get("format")
+        stored = tomllib.loads(marker.read_text(encoding="utf-8-sig"))
     except (tomllib.TOMLDecodeError, UnicodeDecodeError):
-        found = None
+        stored = {}
+    found = stored.get("format")
     if type(found) is not int or found < 1:
         raise BoneyardError(
             f"{marker} does not give the folder's format. Restore it from a backup; "
@@ -114,3 +192,6 @@ def _require_known_format(marker: Path) -> None:
             f"This course folder has format {found}, from a later Boneyard; this one reads up "
             f"to format {FORMAT}. Nothing was changed. Upgrade Boneyard, and try again."
         )
+    if type(stored.get("seed", 0)) is not int:
+        raise BoneyardError(f"The seed in {marker} must be a whole number, such as `seed = 2026`.")
+    return stored

@@ -1,37 +1,47 @@
 """Makes an instructor's course folder, and a student's copy of the lessons."""
 
 import shutil
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from autograder.errors import BoneyardError
-from autograder.folder.course import FORMAT, KIT, MARKER, Course, bundled, find_root
+from autograder.folder.course import KIT, MARKER, Course, bundled, find_root, write_marker
 from autograder.release.generation import release
+from autograder.release.gradebooks import create_gradebook
 from autograder.release.handout import start_here
 
 _OURS = (MARKER, "nbgrader_config.py", "source", "release", "gradebook.db")
+# Goes through the assignments, and may say which one it is at.
+Progress = Callable[[Sequence[str]], Iterable[str]]
 
 
-def create_course(root: Path) -> Course:
+def create_course(root: Path, seed: int | None = None, progress: Progress = iter) -> Course:
     """A new course folder, with every assignment released."""
     if taken := [name for name in _OURS if (root / name).exists()]:
         raise BoneyardError(
             f"{root} already has {', '.join(taken)}, so nothing was changed. Choose a new folder."
+        )
+    if "?" in str(root.resolve()):
+        raise BoneyardError(
+            "nbgrader cannot keep a gradebook in a folder that has a ? in its path, so nothing was "
+            "made. Choose another name."
         )
     _make_folder(root)
     shutil.copyfile(bundled("nbgrader_config.py"), root / "nbgrader_config.py")
     for lesson in bundled("source").glob("*/*.ipynb"):
         (root / "source" / lesson.parent.name).mkdir(parents=True, exist_ok=True)
         shutil.copyfile(lesson, root / "source" / lesson.parent.name / lesson.name)
-    (root / MARKER).write_text(f"format = {FORMAT}\n", encoding="utf-8")
+    create_gradebook(root / "gradebook.db")
+    write_marker(root, seed)
     course = Course.open(root)
-    for assignment in course.assignments():
+    for assignment in progress(course.assignments()):
         # The lessons as shipped are proved by the project's own tests.
         release(course, assignment, prove=False)
     return course
 
 
-def copy_lessons(folder: Path) -> list[Path]:
+def copy_lessons(folder: Path, progress: Progress = iter) -> list[Path]:
     """Add whatever a student's copy lacks, and list it. Nothing that is there is touched."""
     _make_folder(folder)
     if find_root(folder) == folder.resolve():
@@ -41,7 +51,8 @@ def copy_lessons(folder: Path) -> list[Path]:
     missing = [path for path in wanted if not (folder / path).exists()]
     if missing:
         with TemporaryDirectory() as scratch:
-            released = create_course(Path(scratch)).root / "release"
+            # Always the same seed, so that a lesson that is added again has the same deck.
+            released = create_course(Path(scratch), 0, progress).step_folder("release")
             for path in missing:
                 _make_folder((folder / path).parent)
                 shutil.move(released / path, folder / path)

@@ -1,76 +1,65 @@
 """Releases an assignment. It is generated and proved aside, so a failure changes nothing."""
 
-import logging
 import shutil
-from copy import deepcopy
-from logging.handlers import BufferingHandler
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from nbgrader.api import Base, Gradebook
-from nbgrader.converters import GenerateAssignment, NbGraderException
-from nbgrader.coursedir import CourseDirectory
-from sqlalchemy import create_engine
+from nbgrader.api import Gradebook
 
-import tabletop
-from autograder.errors import BoneyardError
 from autograder.files import swap_in, write_whole
 from autograder.folder.course import KIT, Course
-from autograder.folder.gradebook import exclusive, open_gradebook
+from autograder.folder.gradebook import open_gradebook, scratch_folder
 from autograder.folder.released import read_assignment
+from autograder.folder.rubrics import require_no_rubrics
+from autograder.release.conversion import convert
+from autograder.release.gradebooks import create_gradebook
 from autograder.release.handout import handout
-from autograder.release.proof import require_proof
-from autograder.release.recordings import record_visible_checks
+from autograder.release.kit import is_kit, uses_kit, uses_the_games, write_kit
 from autograder.release.structure import copy_structure
 
 
-def release(course: Course, name: str, prove: bool = True, drop_marks: bool = False) -> Path:
-    """Generate `release/<name>`, bring the gradebook into line, and give the students' zip."""
+def release(course: Course, name: str, prove: bool = True, drop_marks: bool = False) -> list[str]:
+    """Generate `release/<name>` and the students' zip, and bring the gradebook into line.
+
+    What comes back are warnings for the instructor.
+    """
     course.require(name)
-    with exclusive(course), TemporaryDirectory(dir=course.root, prefix=".release-") as scratch:
-        aside = Path(scratch)
-        _refresh_kit(course, name, aside)
-        url = f"sqlite:///{aside / 'gradebook.db'}"
-        _generate(course, name, aside, url)
-        staged = aside / "release" / name
-        with Gradebook(url) as generated, open_gradebook(course) as gradebook:
+    warnings = []
+    with scratch_folder(course) as scratch:
+        staged = scratch / "release" / name
+        with Gradebook(create_gradebook(scratch / "gradebook.db")) as generated:
+            _generate(course, name, staged, generated, prove)
             if prove:
-                require_proof(course, read_assignment(course, name, generated, staged))
-            packed = handout(staged)
-            copy_structure(generated.find_assignment(name), gradebook, course, drop_marks)
-        swap_in(staged, course.release(name))
+                # Imported here, since `init` and `learn` have no use for the grader.
+                from autograder.release.proof import require_proof
+
+                warnings = require_proof(course, read_assignment(course, name, generated, staged))
+            packed = handout(staged, with_guide=uses_the_games(course, [name]))
+            with open_gradebook(course) as gradebook:
+                copy_structure(generated.find_assignment(name), gradebook, course, drop_marks)
+        _move_in(staged, course.release(name))
         write_whole(course.handout(name), packed)
-    return course.handout(name)
+    return warnings
 
 
-def _refresh_kit(course: Course, name: str, aside: Path) -> None:
-    """nbgrader releases and restores only what is in source/, so the kit has a copy there."""
-    kit = aside / KIT
-    ignore = shutil.ignore_patterns("__pycache__")
-    shutil.copytree(
-        Path(tabletop.__file__).parent, kit, ignore=ignore, copy_function=shutil.copyfile
-    )
-    record_visible_checks(kit, course.root)
-    swap_in(kit, course.source(name) / KIT)
+def _generate(course: Course, name: str, staged: Path, book: Gradebook, check: bool) -> None:
+    """Stock nbgrader releases and restores only what is in source/, so the kit has a copy there."""
+    kit, in_source = staged.parent.with_name(KIT), course.source(name) / KIT
+    if wanted := uses_kit(course, name):
+        write_kit(course, [name], kit)
+        _move_in(kit, in_source)
+    elif is_kit(in_source):
+        shutil.rmtree(in_source)
+    convert(course, name, staged, book, check, leave_out=[KIT] if wanted else [])
+    if wanted:
+        # Copied here, since the course's own patterns to ignore might match some of it.
+        shutil.copytree(in_source, staged / KIT, copy_function=shutil.copyfile)
+    require_no_rubrics(staged)
 
 
-def _generate(course: Course, name: str, aside: Path, url: str) -> None:
-    """Into an empty gradebook, since nbgrader changes no cell of one that has submissions."""
-    engine = create_engine(url)
-    Base.metadata.create_all(engine)
-    engine.dispose()
-    config = deepcopy(course.config)
-    config.CourseDirectory.update(
-        assignment_id=name, db_url=url, release_directory=f"{aside.name}/release"
-    )
-    complaints = BufferingHandler(capacity=10_000)
-    log = logging.Logger("generate", logging.ERROR)
-    log.addHandler(complaints)
-    try:
-        GenerateAssignment(CourseDirectory(config=config), config=config, log=log).start()
-    except (NbGraderException, ValueError, OSError) as error:
-        told = [record.getMessage().strip().splitlines()[-1] for record in complaints.buffer]
-        raise BoneyardError(
-            f"nbgrader cannot generate {name}, so the last release stands. Put this right in "
-            f"{course.source(name)}, and release again:\n  " + "\n  ".join(told or [str(error)])
-        ) from error
+def _move_in(new: Path, target: Path) -> None:
+    """By way of the target's own folder, which a course's settings may put on another disk."""
+    beside = target.with_name(f".{target.name}.new")
+    shutil.rmtree(beside, ignore_errors=True)
+    beside.parent.mkdir(parents=True, exist_ok=True)
+    shutil.move(new, beside)
+    swap_in(beside, target)

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -14,7 +15,8 @@ from tabletop.display.telling import as_text
 from tabletop.notebooks import id_of
 
 
-def require_proof(course: Course, assignment: Assignment) -> None:
+def require_proof(course: Course, assignment: Assignment) -> list[str]:
+    """Raise unless the marks are right, and give any warnings."""
     with TemporaryDirectory() as scratch, Grader(course, assignment) as grader:
         models, untouched = Path(scratch, "models"), Path(scratch, "untouched")
         models.mkdir()
@@ -29,6 +31,16 @@ def require_proof(course: Course, assignment: Assignment) -> None:
             f"{assignment.name} was not released, and the last release stands. Put this right in "
             f"{course.source(assignment.name)}, and release again:\n" + "\n".join(faults)
         )
+    return list(_doubts(assignment, model))
+
+
+def _doubts(assignment: Assignment, model: Result) -> Iterator[str]:
+    """A plain test that passes has a note only if its last value was ignored."""
+    for lesson in assignment.lessons:
+        for name, test in lesson.tests.items():
+            verdict = model.verdicts[lesson.name].get(name)
+            if verdict and verdict.note and not test.checks:
+                yield f"{lesson.name}, cell {name}: {verdict.note}"
 
 
 def _wrong_marks(assignment: Assignment, model: Result, blank: Result) -> list[str]:

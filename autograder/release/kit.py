@@ -1,0 +1,70 @@
+"""Makes the copy of the kit that goes with an assignment, with only what its notebooks use."""
+
+import re
+import shutil
+from collections.abc import Iterable
+from pathlib import Path
+
+import tabletop
+from autograder.exercises import BUILT_IN, added_names, find_exercise
+from autograder.folder.course import KIT, Course
+from autograder.release.recordings import record_visible_checks
+from tabletop.notebooks import cells_of, text_of
+
+_IMPORT = re.compile(rf"(?m)^\s*(from|import) {KIT}\b")
+# The exercise that a call of the kit names, as in `check("hand-len")` or `earlier("a", "b")`.
+_CALL = re.compile(r"\b(?:check|verify|earlier|panel|summary)\(([^()]*)\)")
+_NAME = re.compile(r"""["'](\w+)[-"']""")
+
+
+def uses_kit(course: Course, assignment: str) -> bool:
+    """An instructor's own package may have the kit's name."""
+    folder = course.source(assignment) / KIT
+    is_theirs = folder.with_suffix(".py").exists() or (folder.exists() and not is_kit(folder))
+    return bool(_IMPORT.search(_code(course, [assignment]))) and not is_theirs
+
+
+def is_kit(folder: Path) -> bool:
+    first = folder / "__init__.py"
+    return first.is_file() and b"The students' kit" in first.read_bytes()
+
+
+def exercises_used(course: Course, assignments: Iterable[str]) -> list[str]:
+    """Those that the notebooks name, and those that they are built on."""
+    named = set(_NAME.findall(" ".join(_CALL.findall(_code(course, assignments)))))
+    own = named.intersection(added_names(course.root))
+    built_on = {
+        e for name in own if (found := find_exercise(name, course.root)) for e in found.uses
+    }
+    return sorted((named | built_on) & {*BUILT_IN, *added_names(course.root)})
+
+
+def uses_the_games(course: Course, assignments: Iterable[str]) -> bool:
+    """Do the notebooks use any of Boneyard's own exercises or players?"""
+    assignments = list(assignments)
+    ours = set(exercises_used(course, assignments)).intersection(BUILT_IN)
+    return bool(ours or re.search(rf"\b{KIT}\b.*\bplayers\b", _code(course, assignments)))
+
+
+def write_kit(course: Course, assignments: Iterable[str], target: Path) -> None:
+    """One kit that serves these assignments, with the instructor's own exercises recorded."""
+    assignments = list(assignments)
+    unused = [] if uses_the_games(course, assignments) else ["players", *BUILT_IN]
+    shutil.copytree(
+        Path(tabletop.__file__).parent,
+        target,
+        ignore=shutil.ignore_patterns("__pycache__", *unused),
+        copy_function=shutil.copyfile,
+    )
+    own = set(exercises_used(course, assignments)).intersection(added_names(course.root))
+    record_visible_checks(target, course.root, sorted(own))
+
+
+def _code(course: Course, assignments: Iterable[str]) -> str:
+    return "\n".join(
+        text_of(cell)
+        for assignment in assignments
+        for path in course.notebooks(assignment)
+        for cell in cells_of(path)
+        if cell.get("cell_type") == "code"
+    )
