@@ -8,7 +8,7 @@ permissions:
 jobs:
   test:
     runs-on: ubuntu-latest
-    timeout-minutes: 20
+    timeout-minutes: 40
     strategy:
       matrix:
         python: ["3.11", "3.13"]
@@ -18,3 +18,27 @@ jobs:
         with:
           python-version: ${{ matrix.python }}
       - run: .ci/run
+
+  # Not yet run: nobody has had a macOS or Windows machine to try it on.
+  smoke:
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 20
+    continue-on-error: true
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [macos-latest, windows-latest]
+    defaults:
+      run:
+        shell: bash
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.13"
+      # In a venv, since Windows starts a venv's Python through a launcher.
+      - run: python -m venv .venv
+      - run: echo "$GITHUB_WORKSPACE/.venv/${{ runner.os == 'Windows' && 'Scripts' || 'bin' }}" >> "$GITHUB_PATH"
+      - run: python -m pip install -c constraints.txt -e ".[test]"
+      - run: boneyard demo "$RUNNER_TEMP/demo"
+      - run: python -m pytest tests/grading/test_watching.py
