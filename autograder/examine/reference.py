@@ -18,7 +18,7 @@ _CPU_SECONDS = 30
 
 
 def reference_source(exercise: Exercise) -> Source:
-    return Source(exercise.name, (exercise.reference,), is_reference=True)
+    return exercise.source((exercise.reference,))._replace(is_reference=True)
 
 
 class Reference:
@@ -45,7 +45,9 @@ class Reference:
 
     def recording(self) -> Recording:
         """The visible checks, for the students' kit."""
-        return Recording.make(self._exercise.uses, self._exercise.checks, self)
+        return Recording.make(
+            self._exercise.names, self._exercise.uses, self._exercise.checks, self
+        )
 
     def _observe(self, scenarios: Sequence[str]) -> list[Observation]:
         with Guard(cpu_seconds=_CPU_SECONDS, wall_seconds=600) as guard:

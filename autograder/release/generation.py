@@ -10,6 +10,7 @@ from autograder.folder.course import KIT, Course
 from autograder.folder.gradebook import open_gradebook, scratch_folder
 from autograder.folder.released import read_assignment
 from autograder.folder.rubrics import require_no_rubrics
+from autograder.rebuild.stamp import stamp_cell_ids
 from autograder.release.conversion import convert
 from autograder.release.gradebooks import create_gradebook
 from autograder.release.handout import handout
@@ -54,6 +55,7 @@ def _generate(course: Course, name: str, staged: Path, book: Gradebook, check: b
         # Copied here, since the course's own patterns to ignore might match some of it.
         shutil.copytree(in_source, staged / KIT, copy_function=shutil.copyfile)
     require_no_rubrics(staged)
+    stamp_cell_ids(staged)
 
 
 def _move_in(new: Path, target: Path) -> None:

@@ -10,7 +10,8 @@ from types import CodeType
 from typing import Any
 
 from tabletop.engine.guard import Guard
-from tabletop.engine.observation import STOPPED, Observation, as_data, observed_error
+from tabletop.engine.observation import STOPPED, Observation, observed_error
+from tabletop.engine.plain_data import as_data
 from tabletop.engine.rehearsal import rehearse
 
 # A scenario's statements. Scenarios share most of theirs, so each is compiled only once.
@@ -72,15 +73,15 @@ def observe_compiled(
 def _observe_one(statements: Compiled, scope: dict[str, Any], guard: Guard) -> Observation:
     done: list[Any] = []
     try:
-        value = guard.run(partial(_evaluate, statements, scope, done))
+        value, kinds = guard.run(partial(_evaluate, statements, scope, done))
     except KeyboardInterrupt:
         raise
     except BaseException as error:
         return observed_error(error, guard.output.take(), len(done) + 1)
-    return Observation(value, guard.output.take())
+    return Observation(value, guard.output.take(), kinds=kinds)
 
 
-def _evaluate(statements: Compiled, scope: dict[str, Any], done: list[Any]) -> Any:
+def _evaluate(statements: Compiled, scope: dict[str, Any], done: list[Any]) -> tuple[Any, str]:
     for code in statements:
         done.append(eval(code, scope))
     return as_data(done[-1])

@@ -1,7 +1,7 @@
 """What a check asks of an answer."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
 from typing import Any, Self
@@ -17,6 +17,9 @@ def exercise_of(check_id: str) -> str:
 class Trial:
     """Scenarios on which an answer must agree with the reference, shortest first.
 
+    Numbers may differ by the share `tolerance`. With `exact`, types must match too, so that a
+    tuple does not pass for a list.
+
     `compare` names a rule in `tabletop.verdicts.compare`. `when` is the id of the check on
     which a fallback or an extra depends; an extra may name several, with spaces between.
     """
@@ -25,6 +28,15 @@ class Trial:
     hidden: Sequence[str] = ()
     compare: str = "equal"
     when: str = ""
+    exact: bool = False
+    tolerance: float = 1e-9
+
+    def __post_init__(self) -> None:
+        for scenarios in (self.visible, self.hidden):
+            if isinstance(scenarios, str) or not isinstance(scenarios, Sequence):
+                raise TypeError('a Trial takes lists of scenarios, as in Trial(["f(1)", "f(2)"])')
+        if not 0 <= self.tolerance < 1:
+            raise ValueError("a tolerance is a share from 0 to below 1, such as 0.01 for 1%")
 
     @cached_property
     def batches(self) -> list[Sequence[str]]:
@@ -34,7 +46,7 @@ class Trial:
         return [each for each in batches if each]
 
     def without_hidden(self) -> Self:
-        return type(self)(self.visible, (), self.compare, self.when)
+        return replace(self, hidden=())
 
 
 @dataclass(frozen=True)
@@ -64,7 +76,8 @@ class Check:
     - `extras` must pass as well, but only if their `when` check passes. These form no cycle.
     - `needs` are the checks whose failure is reported as the cause of this one's.
 
-    `section` is the heading of the lesson's section that teaches it.
+    `section` is the heading of the lesson's section that teaches it. `mistakes` maps a scenario
+    that is True of answers with some mistake to what their writers are told.
     """
 
     id: str
@@ -75,6 +88,7 @@ class Check:
     fallbacks: Sequence[Trial] = ()
     extras: Sequence[Trial] = ()
     follow_ups: Sequence[tuple[Trial, Trial]] = ()
+    mistakes: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def exercise(self) -> str:

@@ -12,24 +12,35 @@ from tabletop.verdicts.checks import Check, Procedure, Trial
 
 @dataclass(frozen=True)
 class Recording:
-    """One exercise's visible checks. `uses` are the earlier exercises that it is built on."""
+    """One exercise's visible checks. `uses` are the earlier exercises that it is built on.
+
+    `names` are what its scenarios call, which is usually just the exercise's own name.
+    """
 
     uses: Sequence[str]
     checks: Sequence[Check]
     expected: dict[str, Observation]
+    names: tuple[str, ...]
 
     @classmethod
-    def make(cls, uses: Sequence[str], checks: Sequence[Check], reference: Observer) -> Self:
+    def make(
+        cls,
+        names: tuple[str, ...],
+        uses: Sequence[str],
+        checks: Sequence[Check],
+        reference: Observer,
+    ) -> Self:
         """Record the visible part of these checks, and nothing of the hidden part."""
         visible = [_visible_part(check) for check in checks]
         scenarios = [s for check in visible for trial in check.trials for s in trial.visible]
-        return cls(uses, visible, dict(zip(scenarios, reference(scenarios), strict=True)))
+        return cls(uses, visible, dict(zip(scenarios, reference(scenarios), strict=True)), names)
 
     @classmethod
     def read(cls, path: Path) -> Self:
         stored = json.loads(path.read_text(encoding="utf-8"))
         expected = {scenario: Observation(*seen) for scenario, seen in stored["expected"].items()}
-        return cls(stored["uses"], [_check(each) for each in stored["checks"]], expected)
+        names = tuple(stored.get("names", [path.parent.name]))
+        return cls(stored["uses"], [_check(each) for each in stored["checks"]], expected, names)
 
     def as_json(self) -> str:
         return json.dumps(asdict(self), indent=1, ensure_ascii=False) + "\n"
