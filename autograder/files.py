@@ -37,3 +37,8 @@ def digest_of(files: Mapping[str, Path]) -> str:
         with path.open("rb") as file:
             digest.update(os.fsencode(name) + b"\0" + hashlib.file_digest(file, "sha256").digest())
     return digest.hexdigest()
+
+
+def short_digest(value: object) -> str:
+    """Of plain data, whose `repr` says all that there is to it."""
+    return hashlib.sha256(ascii(value).encode()).hexdigest()[:16]

@@ -1,9 +1,17 @@
 """Settings for this course folder. nbgrader and Boneyard both read them."""
 
+from autograder.stock.paths import allow_brackets
+
 c = get_config()  # noqa: F821
+
+# Without this, nbgrader finds nothing in a folder with a name such as "CS101 [2026]".
+allow_brackets()
 
 # The exchange uses this name. Change it before you release anything through the exchange.
 c.CourseDirectory.course_id = "boneyard"
+
+# A mistake costs the check that it belongs to. Checks that pass once it is put right are earned.
+c.Mistakes.carry_forward = True
 
 # Late work. With no share set, lateness costs nothing. `boneyard due` sets the dates.
 c.AssignLatePenalties.plugin_class = "autograder.record.late.LatePenalty"

@@ -9,6 +9,7 @@ from typing import Any, Self
 from nbformat.v4 import new_code_cell
 
 from autograder.folder.course import Course
+from autograder.folder.rubrics import without_rubric
 from tabletop.notebooks import cells_of, id_of, nbgrader_of, text_of
 
 _MARKER = re.compile(r"(?m)^ *### (BEGIN|END) SOLUTION *\n?")
@@ -18,7 +19,9 @@ def model_answers(source: Path) -> dict[str, str]:
     """Every answer in a folder of source notebooks, by its cell's id."""
     cells = [cell for path in sorted(source.glob("*.ipynb")) for cell in cells_of(path)]
     answers = [cell for cell in cells if nbgrader_of(cell).get("solution")]
-    return {id_of(cell): _MARKER.sub("", text_of(cell)).rstrip() for cell in answers}
+    return {
+        id_of(cell): _MARKER.sub("", without_rubric(text_of(cell))).rstrip() for cell in answers
+    }
 
 
 class Work:

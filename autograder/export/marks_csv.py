@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from autograder.folder.assignment import Assignment
 from autograder.folder.results import Standing
+from autograder.folder.students import written_id
 from autograder.pages.rendering import number
 from autograder.sheets.sheet import Sheet, as_text
 from tabletop.notebooks import id_of
@@ -19,7 +20,7 @@ def marks_csv(assignment: Assignment, standings: Sequence[Standing]) -> bytes:
         figures = [*map(each.earned_in, exercises), penalty, each.total, each.possible]
         rows.append(
             [
-                as_text(each.student),
+                as_text(written_id(each.student)),
                 as_text(each.name),
                 each.status,
                 *("" if figure is None else number(figure) for figure in figures),

@@ -20,6 +20,10 @@ from autograder.folder.course import Course
 _SCRATCH_PREFIXES = (".scratch-", ".intake-", ".release-")
 
 
+class CourseBusy(BoneyardError):
+    """Another command holds the course."""
+
+
 def put_scripts_on_path() -> None:
     """nbgrader starts `alembic` from PATH, which fails unless the environment is active."""
     scripts, path = sysconfig.get_path("scripts"), os.environ.get("PATH", "")
@@ -42,13 +46,16 @@ def open_gradebook(course: Course) -> Iterator[Gradebook]:
 
 
 @contextmanager
-def exclusive(course: Course) -> Iterator[None]:
-    """Hold the course for one command. It can be nested, and a killed process lets go."""
+def exclusive(course: Course, wait: float = 2) -> Iterator[None]:
+    """Hold the course for one command. It can be nested, and a killed process lets go.
+
+    `wait` is in seconds, and outlasts the moment for which the marking page holds it.
+    """
     lock = FileLock(course.root / ".boneyard.lock", is_singleton=True)
     try:
-        lock.acquire(timeout=0)
+        lock.acquire(timeout=wait)
     except Timeout:
-        raise BoneyardError(
+        raise CourseBusy(
             "Another boneyard command is working in this course folder. "
             "Wait for it to finish, and run this one again."
         ) from None

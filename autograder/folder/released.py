@@ -9,7 +9,7 @@ from autograder.errors import BoneyardError
 from autograder.files import files_under
 from autograder.folder.assignment import Assignment, Lesson, points_of, role_of
 from autograder.folder.course import KIT, Course
-from tabletop.notebooks import cells_of, id_of, text_of
+from tabletop.notebooks import Cell, cells_of, id_of, text_of
 
 
 def read_assignment(
@@ -53,15 +53,23 @@ def read_assignment(
 def is_edited(course: Course, assignment: Assignment) -> bool:
     """Have the source's tests or marks changed since the release?"""
     source = {
-        (path.stem, id_of(cell), points, text_of(cell) if role_of(cell) == "test" else "")
+        (path.stem, id_of(cell)): cell
         for path in course.source(assignment.name).glob("*.ipynb")
         for cell in cells_of(path)
-        if (points := points_of(cell)) is not None
+        if points_of(cell) is not None
     }
-    return source != {
-        (lesson.name, id_of(cell), points, text_of(cell) if role_of(cell) == "test" else "")
-        for lesson, cell, points in assignment.marked_cells()
-    }
+    released = {(lesson.name, id_of(cell)): cell for lesson, cell, _ in assignment.marked_cells()}
+    return source.keys() != released.keys() or any(
+        _differs(cell, released[key]) for key, cell in source.items()
+    )
+
+
+def _differs(source: Cell, released: Cell) -> bool:
+    # nbgrader writes an autotest's code as it releases it.
+    is_copied = role_of(source) == "test" and "AUTOTEST" not in text_of(source)
+    return points_of(source) != points_of(released) or (
+        is_copied and text_of(source) != text_of(released)
+    )
 
 
 def _lesson(path: Path, sources: dict[str, str], points: dict[str, float]) -> Lesson:
@@ -70,5 +78,9 @@ def _lesson(path: Path, sources: dict[str, str], points: dict[str, float]) -> Le
     if {id_of(cell): points_of(cell) for cell in cells if points_of(cell) is not None} != points:
         raise ValueError(f"{path} and the gradebook differ")
     for cell in cells:
-        cell["source"] = sources[id_of(cell)] if role_of(cell) == "test" else text_of(cell)
+        if role_of(cell) == "test" and id_of(cell) not in sources:
+            raise ValueError(f"the gradebook lacks a test of {path}")
+        # The gradebook has the hidden tests and the mark schemes.
+        is_outline = role_of(cell) in ("answer", "written") or id_of(cell) not in sources
+        cell["source"] = text_of(cell) if is_outline else sources[id_of(cell)]
     return Lesson(path.stem, cells, notebook["metadata"])

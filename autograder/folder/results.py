@@ -1,14 +1,16 @@
 """What grading knows about one student. Marks themselves live in nbgrader's gradebook."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
-from typing import Literal, Self, TypeVar
+from typing import Literal, TypeVar
 
 import msgspec
 
-from autograder.files import write_whole
+from autograder.files import short_digest, write_whole
+from autograder.folder.course import Course
 from tabletop.engine.loading import Problem
 from tabletop.verdicts.model import Remark, Verdict
 
@@ -16,22 +18,27 @@ T = TypeVar("T")
 # By notebook name, then by cell id.
 ByCell = dict[str, dict[str, T]]
 
-_RESULT_FILE = "boneyard.json"
-
 
 @dataclass
 class Result:
-    """Why a hand-in earned its marks. It is stored beside the student's autograded notebooks.
+    """Why a hand-in earned its marks. The gradebook's manual marks are for these `answers`.
 
-    `hand_in` and `checks` are digests of what was graded, and by what. A score of None is for a
-    person to give. `attention` holds the marks back until an instructor has `accepted` them.
+    `hand_in`, `earlier` (attempts), `release` and `checks` (Boneyard itself) are digests of what
+    was graded, and by what. A score of None is for a person to give. `attention` holds the marks
+    back until an instructor has `accepted` them.
     """
 
     student: str
     hand_in: str = ""
+    earlier: str = ""
+    release: str = ""
     checks: str = ""
+    # The size of each autograded notebook, which shows whether nbgrader has written it again.
+    sizes: dict[str, int] = field(default_factory=dict)
     gradable: bool = True
     accepted: bool = False
+    # Whether it was accepted with its lateness in doubt. The first release did not say.
+    lateness_accepted: bool = True
     scores: ByCell[float | None] = field(default_factory=dict)
     verdicts: ByCell[Verdict] = field(default_factory=dict)
     answers: ByCell[str] = field(default_factory=dict)
@@ -40,23 +47,51 @@ class Result:
     repairs: list[str] = field(default_factory=list)
     attention: list[str] = field(default_factory=list)
 
-    @classmethod
-    def read(cls, folder: Path) -> Self | None:
-        """None if there is none that can be read, which only means grading again."""
-        try:
-            return msgspec.json.decode((folder / _RESULT_FILE).read_bytes(), type=cls)
-        except (OSError, msgspec.DecodeError):
-            return None
+    def automatic_marks(self) -> list[tuple[str, str, float | None]]:
+        """Work that could not be graded has no marks, and not zeros, until it is accepted."""
+        return [
+            (lesson, cell, score if self.gradable else 0.0 if self.accepted else None)
+            for lesson, cells in self.scores.items()
+            for cell, score in cells.items()
+        ]
 
-    def write(self, folder: Path) -> None:
-        write_whole(folder / _RESULT_FILE, msgspec.json.encode(self))
+
+def read_result(course: Course, student: str, assignment: str) -> Result | None:
+    """None if there is none that can be read, which only means grading again."""
+    for path in _result_files(course, student, assignment):
+        with suppress(OSError, msgspec.DecodeError):
+            result = msgspec.json.decode(path.read_bytes(), type=Result)
+            # A student who is renamed keeps their files.
+            result.student = student
+            return result
+    return None
+
+
+def write_result(course: Course, assignment: str, result: Result) -> None:
+    path, first_releases = _result_files(course, result.student, assignment)
+    write_whole(path, msgspec.json.encode(replace(result, student="")))
+    first_releases.unlink(missing_ok=True)
+
+
+def _result_files(course: Course, student: str, assignment: str) -> tuple[Path, Path]:
+    """Ours, and the first release's, which `nbgrader autograde` would delete."""
+    return (
+        course.attempts(student, assignment) / "result.json",
+        course.autograded(student, assignment) / "boneyard.json",
+    )
+
+
+def answer_key(text: str) -> str:
+    """A short name for a written answer, however it is spaced."""
+    return short_digest(text.split())
 
 
 @dataclass(frozen=True)
 class Mark:
     """One cell, as the gradebook has it. `earned` is None while it waits for a person.
 
-    `possible` is None for an answer cell, which has only a comment.
+    `possible` is None for an answer cell, which has only a comment. `earned` includes the
+    `extra_credit`. `answer` is the student's text, or empty if they wrote none that was read.
     """
 
     notebook: str
@@ -67,6 +102,8 @@ class Mark:
     written: bool = False
     by_hand: bool = False
     comment: str = ""
+    extra_credit: float = 0
+    answer: str = ""
 
 
 MarkStatus = Literal["graded", "waiting for manual marks", "needs attention", "missing"]
@@ -77,7 +114,8 @@ class Standing:
     """Where one student stands in one assignment, with marks in the lessons' order.
 
     `total` is after the late penalty, and None unless the status is `graded`. `notes` hold
-    nothing up. `penalties` are by lesson.
+    nothing up. `penalties` are by lesson. `accepted` has the reasons for attention that an
+    instructor has let stand.
     """
 
     student: str
@@ -91,6 +129,7 @@ class Standing:
     result: Result | None = None
     handed_in: datetime | None = None
     penalties: Mapping[str, float] = field(default_factory=dict)
+    accepted: tuple[str, ...] = ()
 
     @property
     def penalty(self) -> float:

@@ -12,6 +12,8 @@ ASSIGNMENTS, NOTEBOOKS, CELLS = (t.__table__ for t in (api.Assignment, api.Noteb
 STUDENTS, SUBMISSIONS = api.Student.__table__, api.SubmittedAssignment.__table__
 SUBMITTED_NOTEBOOKS = api.SubmittedNotebook.__table__
 GRADES, COMMENTS = api.Grade.__table__, api.Comment.__table__
+# A student, a notebook and a cell.
+RowKey = tuple[str, str, str]
 _CELLS_WITH = {GRADES: ("GradeCell", "TaskCell"), COMMENTS: ("SolutionCell", "TaskCell")}
 
 
@@ -31,14 +33,20 @@ def submissions(book: api.Gradebook, assignment: str) -> dict[str, Any]:
 
 
 def cell_rows(
-    book: api.Gradebook, table: Any, assignment: str, students: Collection[str] | None = None
-) -> dict[tuple[str, str, str], Any]:
+    book: api.Gradebook,
+    table: Any,
+    assignment: str,
+    students: Collection[str] | None = None,
+    cells: Collection[str] | None = None,
+) -> dict[RowKey, Any]:
     """Grades or comments, by student, notebook and cell."""
     names = SUBMISSIONS.c.student_id, NOTEBOOKS.c.name.label("lesson"), CELLS.c.name.label("cell")
     query = _submitted_notebooks(book, assignment, students, table, *names)
     query = query.join(CELLS, CELLS.c.notebook_id == NOTEBOOKS.c.id).join(
         table, (table.c.cell_id == CELLS.c.id) & (table.c.notebook_id == SUBMITTED_NOTEBOOKS.c.id)
     )
+    if cells is not None:
+        query = query.where(CELLS.c.name.in_(cells))
     return {(row.student_id, row.lesson, row.cell): row for row in book.db.execute(query)}
 
 

@@ -1,21 +1,24 @@
-"""Grades a class. Only this process writes, and a result is stored last, as the sign of done."""
+"""Grades a class. Only this process writes, and a stored result is the sign of done."""
 
 import time
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator
 
 from nbgrader.api import Gradebook
 
 from autograder.errors import BoneyardError
-from autograder.files import write_whole
 from autograder.folder.assignment import Assignment
-from autograder.folder.attempts import hand_in_digest
+from autograder.folder.attempts import History
 from autograder.folder.course import Course
-from autograder.folder.results import ByCell, Result
-from autograder.grading.digests import checks_digest
-from autograder.grading.saving import save_marks
+from autograder.folder.results import Result, read_result, write_result
+from autograder.folder.rows import submissions
+from autograder.folder.students import written_id
+from autograder.grading.currency import is_rewritten
+from autograder.grading.digests import checks_digest, release_digest, work_digests
+from autograder.grading.lateness import Lateness
+from autograder.grading.manual_marks import put_back
+from autograder.grading.saving import save_graded, save_scores
 from autograder.grading.student import Graded
 from autograder.grading.workers import grade_all
-from tabletop.notebooks import cells_of, id_of, nbgrader_of, text_of
 
 _SECONDS_BETWEEN_SAVES = 2
 _RECORDED_AT_ONCE = 200
@@ -32,50 +35,70 @@ def grade_class(
     progress: Progress = lambda graded, count: graded,
 ) -> int:
     """Grade whatever has changed, or `only` these students, and say how many that was."""
-    students = course.students_with_work(assignment.name)
     require_work(course, assignment.name, only)
-    checks = checks_digest(course, assignment)
-    stale: dict[str, str] = {}
+    graded_by = release_digest(course, assignment), checks_digest(assignment)
+    stale: dict[str, tuple[str, str]] = {}
     kept: list[Result] = []
-    for student in only or students:
-        hand_in = hand_in_digest(course.submitted(student, assignment.name))
-        old = Result.read(course.autograded(student, assignment.name))
-        is_current = old and old.gradable and (old.hand_in, old.checks) == (hand_in, checks)
-        if old and is_current and not force and _has_notebooks(course, assignment, student):
-            kept.append(Result(student, scores=old.scores, answers=old.answers))
+    for student in only or course.students_with_work(assignment.name):
+        work = work_digests(course, student, assignment.name)
+        old = None if force else read_result(course, student, assignment.name)
+        if (
+            old
+            and old.gradable
+            and ((old.hand_in, old.earlier), (old.release, old.checks)) == (work, graded_by)
+            and not is_rewritten(old, course.autograded(student, assignment.name))
+        ):
+            kept.append(old)
         else:
-            stale[student] = hand_in
-    # Recording again costs little, and mends a gradebook that was restored from a backup.
-    for start in range(0, len(kept), _RECORDED_AT_ONCE):
-        save_marks(book, assignment, kept[start : start + _RECORDED_AT_ONCE], {})
+            stale[student] = work
+        if len(kept) == _RECORDED_AT_ONCE:
+            _record_again(course, assignment, book, kept)
+            kept = []
+    _record_again(course, assignment, book, kept)
     graded = progress(grade_all(course, assignment, list(stale), jobs), len(stale))
     for batch in _batches(graded):
         for result, _ in batch:
-            result.hand_in, result.checks = stale[result.student], checks
-        _save(course, assignment, book, batch)
+            result.hand_in, result.earlier = stale[result.student]
+            result.release, result.checks = graded_by
+        save_graded(course, assignment, book, batch)
     return len(stale)
 
 
 def accept(course: Course, assignment: Assignment, book: Gradebook, student: str) -> None:
     """Let a student's marks stand as they are, until their hand-in changes."""
-    require_work(course, assignment.name, [student])
-    if result := Result.read(folder := course.autograded(student, assignment.name)):
-        result.accepted = True
-        save_marks(book, assignment, [result], {})
-        result.write(folder)
+    name = assignment.name
+    grade_class(course, assignment, book, 1, [student])
+    if result := read_result(course, student, name):
+        history = History.read(course.attempts(student, name))
+        submission = submissions(book, name)[student]
+        timing = Lateness(course, book, name).timing(student, submission, history)
+        result.accepted, result.lateness_accepted = True, bool(timing.doubt)
+        write_result(course, name, result)
+        _record_again(course, assignment, book, [result])
+
+
+def scale_marks(course: Course, assignment: Assignment, book: Gradebook) -> None:
+    """Bring back the manual marks of cells whose points have changed, as the same share."""
+    for student in course.students_with_work(assignment.name):
+        result = read_result(course, student, assignment.name)
+        put_back(course, assignment, book, [result] if result else [], scale=True)
 
 
 def require_work(course: Course, assignment: str, students: Iterable[str]) -> None:
     if unknown := set(students) - set(course.students_with_work(assignment)):
+        ids = ", ".join(sorted(map(written_id, unknown)))
         raise BoneyardError(
-            f"There is no hand-in of {assignment} from {', '.join(sorted(unknown))}. "
-            f"A student's id is the name of their folder in {course.root / 'submitted'}."
+            f"There is no hand-in of {assignment} from {ids}. "
+            f"A student's id is the name of their folder in {course.step_folder('submitted')}."
         )
 
 
-def _has_notebooks(course: Course, assignment: Assignment, student: str) -> bool:
-    folder = course.autograded(student, assignment.name)
-    return all((folder / f"{lesson.name}.ipynb").exists() for lesson in assignment.lessons)
+def _record_again(
+    course: Course, assignment: Assignment, book: Gradebook, results: list[Result]
+) -> None:
+    """It costs little, and mends a gradebook that was restored from a backup."""
+    save_scores(book, assignment, results)
+    put_back(course, assignment, book, results)
 
 
 def _batches(graded: Iterable[Graded]) -> Iterator[list[Graded]]:
@@ -88,29 +111,3 @@ def _batches(graded: Iterable[Graded]) -> Iterator[list[Graded]]:
             batch, saved = [], time.monotonic()
     if batch:
         yield batch
-
-
-def _save(course: Course, assignment: Assignment, book: Gradebook, batch: Sequence[Graded]) -> None:
-    before = {}
-    for result, _ in batch:
-        old = Result.read(course.autograded(result.student, assignment.name))
-        before[result.student] = old.answers if old else _stock_answers(course, assignment, result)
-        if not result.gradable:
-            # Any manual marks are still for the answers that were last graded.
-            result.answers = before[result.student] or result.answers
-        if old and (old.hand_in, old.attention) == (result.hand_in, result.attention):
-            result.accepted = old.accepted
-    save_marks(book, assignment, [result for result, _ in batch], before)
-    for result, notebooks in batch:
-        folder = course.autograded(result.student, assignment.name)
-        for name, content in notebooks.items():
-            write_whole(folder / f"{name}.ipynb", content)
-        result.write(folder)
-
-
-def _stock_answers(course: Course, assignment: Assignment, result: Result) -> ByCell[str]:
-    """The answers that were there to be marked by hand, if `nbgrader autograde` came first."""
-    return {
-        path.stem: {id_of(c): text_of(c) for c in cells_of(path) if nbgrader_of(c).get("solution")}
-        for path in course.autograded(result.student, assignment.name).glob("*.ipynb")
-    }

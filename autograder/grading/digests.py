@@ -1,28 +1,81 @@
-"""Tells whether anything that marks depend on, besides the hand-in, has changed."""
+"""Digests of all that a mark follows from."""
 
-import hashlib
 import sys
+import sysconfig
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 
 import autograder
 import solutions
 import tabletop
-from autograder.exercises import ADDED_FOLDER
-from autograder.files import files_under
-from autograder.folder.assignment import Assignment
+from autograder.exercises import ADDED_FOLDER, added_names
+from autograder.files import digest_of, files_under, short_digest
+from autograder.folder.assignment import Assignment, Lesson, points_of, role_of
+from autograder.folder.attempts import earlier_folders, hand_in_digest
 from autograder.folder.course import Course
+from tabletop.notebooks import id_of, text_of
+from tabletop.verdicts.checks import exercise_of
+
+# The sections of nbgrader_config.py that can change an automatic mark.
+_SETTINGS = (
+    "Mistakes",
+    "RunLimits",
+    "InputLimits",
+    "Autograde",
+    "Execute",
+    "ExecutePreprocessor",
+    "IgnorePattern",
+)
 
 
-def checks_digest(course: Course, assignment: Assignment) -> str:
+def work_digests(course: Course, student: str, assignment: str) -> tuple[str, str]:
+    """Of the hand-in, and of the earlier attempts from which a lesson may be carried over."""
+    earlier = [hand_in_digest(each) for each in earlier_folders(course, student, assignment)]
+    return hand_in_digest(course.submitted(student, assignment)), short_digest(earlier)
+
+
+def release_digest(course: Course, assignment: Assignment) -> str:
+    """Of all that the instructor controls, but for the lessons' prose."""
+    lessons = [(lesson.name, _working_cells(lesson)) for lesson in assignment.lessons]
+    settings = {name: sorted(course.config[name].items()) for name in _SETTINGS}
+    checked = {
+        exercise_of(check)
+        for lesson in assignment.lessons
+        for test in lesson.tests.values()
+        for check in test.checks
+    }
+    own = [course.root / ADDED_FOLDER] if checked.intersection(added_names(course.root)) else []
+    given = {name: values for name, values in settings.items() if values}
+    return short_digest([lessons, assignment.files, given, course.seed, _sources_digest(own)])
+
+
+def checks_digest(assignment: Assignment) -> str:
+    """Of what is worth grading again for, but holds no mark back: an upgrade, or new prose."""
+    return short_digest([_installation(), [lesson.cells for lesson in assignment.lessons]])
+
+
+@cache
+def _installation() -> tuple[str, str, list[str]]:
     packages = [Path(str(each.__file__)).parent for each in (autograder, solutions, tabletop)]
-    limits = [sorted(course.config[name].items()) for name in ("RunLimits", "InputLimits")]
-    lessons = [(lesson.name, lesson.cells) for lesson in assignment.lessons]
-    digest = hashlib.sha256(repr([lessons, assignment.files, limits, sys.version]).encode())
-    for path in _sources([*packages, course.root / ADDED_FOLDER]):
-        digest.update(path.read_bytes())
-    return digest.hexdigest()
+    libraries = Path(sysconfig.get_path("purelib")).glob("*-info")
+    return sys.version, _sources_digest(packages), sorted(path.name for path in libraries)
 
 
-def _sources(folders: Iterable[Path]) -> list[Path]:
-    return [path for folder in folders for path in files_under(folder) if path.suffix != ".pyc"]
+def _working_cells(lesson: Lesson) -> list[tuple[str, str, float | None, str]]:
+    return [
+        (id_of(cell), role, points_of(cell), "" if role == "task" else text_of(cell))
+        for cell in lesson.cells
+        if (role := role_of(cell)) != "fixed" or cell["cell_type"] == "code"
+    ]
+
+
+def _sources_digest(folders: Iterable[Path]) -> str:
+    return digest_of(
+        {
+            path.relative_to(folder.parent).as_posix(): path
+            for folder in folders
+            for path in files_under(folder)
+            if path.suffix != ".pyc"
+        }
+    )

@@ -1,14 +1,15 @@
-"""Writes automatic marks. Manual ones are touched only when the answer under them has changed."""
+"""Stores results, marks and penalties, in an order that a killed run can be finished from."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import replace
 
 from nbgrader.api import Gradebook
 
-from autograder.folder.assignment import Assignment, Lesson
-from autograder.folder.results import ByCell, Result, Standing
+from autograder.files import write_whole
+from autograder.folder.assignment import Assignment
+from autograder.folder.course import Course
+from autograder.folder.results import Result, Standing, read_result, write_result
 from autograder.folder.rows import (
-    COMMENTS,
     GRADES,
     SUBMISSIONS,
     SUBMITTED_NOTEBOOKS,
@@ -18,43 +19,50 @@ from autograder.folder.rows import (
     submissions,
     update,
 )
+from autograder.grading.currency import answers_in, is_rewritten
+from autograder.grading.manual_marks import put_back, set_aside_changed
+from autograder.grading.student import Graded
 from autograder.rebuild.lesson_copy import same_words
 
-CHANGED = "The answer has changed since it was marked."
-Key = tuple[str, str, str]
 
-
-def save_marks(
-    book: Gradebook,
-    assignment: Assignment,
-    results: Sequence[Result],
-    before: Mapping[str, ByCell[str]],
+def save_graded(
+    course: Course, assignment: Assignment, book: Gradebook, batch: Sequence[Graded]
 ) -> None:
-    """One transaction for all. `before` has each student's answers as they were last graded."""
+    """Manual marks leave the gradebook before their answer does, and return after it."""
+    results = [each.result for each in batch]
+    changes = []
+    for result in results:
+        old = read_result(course, result.student, assignment.name)
+        if old and _is_still_accepted(old, result):
+            result.accepted, result.lateness_accepted = True, old.lateness_accepted
+        if shown := _on_show(course, assignment, old, result):
+            changes.append((shown, result))
+    save_scores(book, assignment, results)
+    set_aside_changed(course, assignment, book, changes)
+    book.db.commit()
+    for result, notebooks in batch:
+        folder = course.autograded(result.student, assignment.name)
+        for name, content in notebooks.items():
+            write_whole(folder / f"{name}.ipynb", content)
+        result.sizes = {name: len(content) for name, content in notebooks.items()}
+        write_result(course, assignment.name, result)
+    put_back(course, assignment, book, results)
+
+
+def save_scores(book: Gradebook, assignment: Assignment, results: Sequence[Result]) -> None:
+    """Write the automatic marks. The caller commits."""
     students = [result.student for result in results]
     add_missing_rows(book, assignment.name, students)
     grades = cell_rows(book, GRADES, assignment.name, students)
-    scores = []
-    for result in results:
-        for notebook, cell, score in _scores(result):
-            row = grades[result.student, notebook, cell]
-            if row.auto_score != score:
-                scores.append((row, score))
+    scores = [
+        (row, score)
+        for result in results
+        for notebook, cell, score in result.automatic_marks()
+        if (row := grades[result.student, notebook, cell]).auto_score != score
+    ]
     for waits in (True, False):
         rows = ({"row": row.id, "auto_score": s} for row, s in scores if (s is None) == waits)
         update(book, GRADES, rows, needs_manual_grade=waits and GRADES.c.manual_score.is_(None))
-    changed = [
-        (result.student, lesson, cell)
-        for result in results
-        if result.gradable
-        for lesson in assignment.lessons
-        for cell, old in before.get(result.student, {}).get(lesson.name, {}).items()
-        if not same_words(old, result.answers[lesson.name].get(cell, old))
-    ]
-    comments = cell_rows(book, COMMENTS, assignment.name, students) if changed else {}
-    for student, lesson, cell in changed:
-        _withdraw(book, lesson, cell, student, grades, comments[student, lesson.name, cell])
-    book.db.commit()
 
 
 def save_lateness(book: Gradebook, assignment: str, everyone: Sequence[Standing]) -> None:
@@ -74,29 +82,29 @@ def save_lateness(book: Gradebook, assignment: str, everyone: Sequence[Standing]
     book.db.commit()
 
 
-def _scores(result: Result) -> list[tuple[str, str, float | None]]:
-    """Work that could not be graded has no marks, and not zeros, until an instructor says so."""
-    return [
-        (lesson, cell, score if result.gradable else 0.0 if result.accepted else None)
-        for lesson, cells in result.scores.items()
-        for cell, score in cells.items()
-    ]
+def _is_still_accepted(old: Result, new: Result) -> bool:
+    """For the same hand-in, with the same reasons or, if they were reworded, the same marks."""
+    same_marks = (old.gradable, old.scores) == (new.gradable, new.scores)
+    same_case = old.attention == new.attention or same_marks
+    return old.accepted and old.hand_in == new.hand_in and same_case
 
 
-def _withdraw(
-    book: Gradebook, lesson: Lesson, cell: str, student: str, grades: dict[Key, Any], comment: Any
-) -> None:
-    """Move a changed answer's manual marks and comment into a note, and flag its notebook."""
-    names = [cell, *(test for test in lesson.tests if lesson.exercise_of[test] == cell)]
-    rows = [grades[key] for name in names if (key := (student, lesson.name, name)) in grades]
-    marked = [row for row in rows if row.manual_score is not None]
-    if not marked and not comment.manual_comment:
-        return
-    had = [f"{row.cell} had {row.manual_score:g} by hand." for row in marked]
-    if comment.manual_comment:
-        had.append(f"The comment was: {comment.manual_comment}")
-    note = {"auto_comment": " ".join([CHANGED, *had]), "manual_comment": None}
-    update(book, COMMENTS, [{"row": comment.id}], **note)
-    rows_marked = [{"row": row.id} for row in marked]
-    update(book, GRADES, rows_marked, manual_score=None, needs_manual_grade=True)
-    update(book, SUBMITTED_NOTEBOOKS, [{"row": comment.notebook_id}], flagged=True)
+def _on_show(
+    course: Course, assignment: Assignment, old: Result | None, new: Result
+) -> Result | None:
+    """The work on which the gradebook's manual marks were given. None if there was none."""
+    folder = course.autograded(new.student, assignment.name)
+    if old and not is_rewritten(old, folder):
+        return old
+    stock = answers_in(folder)
+    if old is None and not stock:
+        return None
+    known = old or replace(new, gradable=True)
+    answers = {lesson: dict(texts) for lesson, texts in known.answers.items()}
+    for lesson, texts in answers.items():
+        for cell, text in stock.get(lesson, {}).items():
+            if not same_words(text, texts.get(cell, text)):
+                # If two texts have been on show, a mark cannot be tied to either.
+                texts[cell] = f"{texts[cell]} or {text}" if old else text
+    hand_in = known.hand_in if answers == known.answers else ""
+    return replace(known, answers=answers, hand_in=hand_in)

@@ -1,18 +1,22 @@
 """Where each student stands. It only reads."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from nbgrader.api import Gradebook
 from sqlalchemy import select
 
 from autograder.folder import rows
 from autograder.folder.assignment import Assignment, points_of, role_of
-from autograder.folder.attempts import History, hand_in_digest
+from autograder.folder.attempts import History, partners
 from autograder.folder.course import Course
-from autograder.folder.results import Mark, MarkStatus, Result, Standing
+from autograder.folder.results import Mark, MarkStatus, Result, Standing, read_result
+from autograder.grading.change_notes import note_on
+from autograder.grading.currency import Currency
 from autograder.grading.lateness import Lateness
-from autograder.grading.saving import CHANGED
-from tabletop.notebooks import id_of
+from autograder.grading.manual_marks import is_by_hand
+from autograder.rebuild.lesson_copy import same_words
+from tabletop.notebooks import id_of, text_of
 
 
 def standings(course: Course, assignment: Assignment, book: Gradebook) -> list[Standing]:
@@ -28,13 +32,15 @@ class _Reader:
         self._submissions = rows.submissions(book, name)
         self._grades = rows.cell_rows(book, rows.GRADES, name)
         self._comments = rows.cell_rows(book, rows.COMMENTS, name)
+        self._currency = Currency(course, assignment, self._submissions, self._grades)
         self._possible = assignment.possible
         self._cells = [
-            (lesson.name, id_of(cell), lesson.exercise_of[id_of(cell)], points_of(cell), role)
+            (lesson, id_of(cell), points_of(cell), role, text_of(cell))
             for lesson in assignment.lessons
             for cell in lesson.cells
             if (role := role_of(cell)) != "fixed"
         ]
+        self._partners = partners(course, name)
         self.with_work = set(course.students_with_work(name))
         self.names = {
             row.id: " ".join(filter(None, [row.first_name, row.last_name]))
@@ -47,26 +53,23 @@ class _Reader:
         name = self.names.get(student) or (history.current.name if history.current else "")
         if student not in self.with_work:
             return Standing(student, name, "missing", self._possible)
-        result = Result.read(course.autograded(student, assignment))
-        marks = tuple(self._marks(student))
-        tests = [mark for mark in marks if mark.possible is not None and not mark.written]
-        submission = self._submissions.get(student)
-        if not submission or self._is_ungraded(student, result, tests):
-            reason = (
-                f"This hand-in is not graded as it now stands. Run `boneyard grade {assignment}`."
-            )
+        result = read_result(course, student, assignment)
+        if fault := self._currency.fault(student, result, history):
+            reason = f"{fault} Run `boneyard grade {assignment}`."
             return Standing(student, name, "needs attention", self._possible, attention=(reason,))
-        timing = self._lateness.timing(student, submission, history)
-        attention = [*(history.current.refused if history.current else ()), timing.doubt]
-        if result and not (tests and all(mark.by_hand for mark in tests)):
-            attention += result.attention
-        attention = [] if result and result.accepted else list(filter(None, attention))
+        marks = tuple(self._marks(student, result))
+        timing = self._lateness.timing(student, self._submissions[student], history)
+        reasons = _reasons(result, history, marks)
+        accepted = reasons if result and result.accepted else []
+        attention = [*([] if accepted else reasons), *_above_their_points(marks)]
+        if timing.doubt and not (result and result.accepted and result.lateness_accepted):
+            attention.append(timing.doubt)
         waiting = any(mark.earned is None and mark.possible is not None for mark in marks)
         status: MarkStatus = "waiting for manual marks" if waiting else "graded"
         status = "needs attention" if attention else status
         penalties = self._penalties(student, marks, 0 if attention else timing.seconds_late)
         total = round(sum(mark.earned or 0 for mark in marks) - sum(penalties.values()), 6)
-        notes = [timing.note, history.note, *self._changes(student)]
+        notes = [timing.note, history.note, *self._changes(student, marks)]
         return Standing(
             student,
             name,
@@ -79,27 +82,37 @@ class _Reader:
             result,
             timing.handed_in,
             penalties,
+            tuple(accepted),
         )
 
-    def _is_ungraded(self, student: str, result: Result | None, tests: list[Mark]) -> bool:
-        """With no result, the marks are those of `nbgrader autograde`, if it has run."""
-        if result is None:
-            return any(mark.earned is None for mark in tests)
-        folder = self._course.submitted(student, self._assignment.name)
-        unseen = any(mark.cell not in result.scores.get(mark.notebook, {}) for mark in tests)
-        return unseen or result.hand_in != hand_in_digest(folder)
+    def _marks(self, student: str, result: Result | None) -> Iterator[Mark]:
+        group = [student, *self._same_work(student, result)]
+        answers = result.answers if result and result.gradable else {}
+        for lesson, cell, points, role, outline in self._cells:
+            keys = [(member, lesson.name, cell) for member in group]
+            grades = [self._grades[key] for key in keys if key in self._grades]
+            grade = next(filter(is_by_hand, grades), self._grades.get(keys[0]))
+            said = (self._comments[key].manual_comment for key in keys if key in self._comments)
+            text = answers.get(lesson.name, {}).get(cell, "")
+            yield Mark(
+                lesson.name,
+                cell,
+                lesson.exercise_of[cell],
+                points,
+                _earned(grade),
+                written=role != "test",
+                by_hand=grade is not None and grade.manual_score is not None,
+                comment=next(filter(None, said), ""),
+                extra_credit=(grade and grade.extra_credit) or 0,
+                answer=text if text and not same_words(text, outline) else "",
+            )
 
-    def _marks(self, student: str) -> Iterator[Mark]:
-        for lesson, cell, exercise, points, role in self._cells:
-            grade = self._grades.get((student, lesson, cell))
-            comment = self._comments.get((student, lesson, cell))
-            by_hand = grade is not None and grade.manual_score is not None
-            earned = None
-            if grade is not None and (by_hand or not grade.needs_manual_grade):
-                earned = grade.manual_score if by_hand else grade.auto_score
-                earned = None if earned is None else earned + (grade.extra_credit or 0)
-            said = (comment and comment.manual_comment) or ""
-            yield Mark(lesson, cell, exercise, points, earned, role != "test", by_hand, said)
+    def _same_work(self, student: str, result: Result | None) -> Iterator[str]:
+        """The partners whose manual marks are for this student's very answers."""
+        for partner in self._partners.get(student, ()) if result else ():
+            theirs = read_result(self._course, partner, self._assignment.name)
+            if theirs and result and _work(theirs) == _work(result):
+                yield partner
 
     def _penalties(self, student: str, marks: tuple[Mark, ...], late: float) -> dict[str, float]:
         return {
@@ -109,8 +122,37 @@ class _Reader:
             for lesson in self._assignment.lessons
         }
 
-    def _changes(self, student: str) -> Iterator[str]:
-        for lesson, cell, *_ in self._cells:
-            comment = self._comments.get((student, lesson, cell))
-            if comment and (comment.auto_comment or "").startswith(CHANGED):
-                yield f"{cell}: {comment.auto_comment}"
+    def _changes(self, student: str, marks: tuple[Mark, ...]) -> Iterator[str]:
+        for (lesson, cell, *_), mark in zip(self._cells, marks, strict=True):
+            comment = self._comments.get((student, lesson.name, cell))
+            if comment and not mark.by_hand and (note := note_on(lesson, comment, self._grades)):
+                yield f"{cell}: {note}"
+
+
+def _work(result: Result) -> tuple[object, ...]:
+    return result.hand_in, result.release, result.answers
+
+
+def _earned(grade: Any) -> float | None:
+    if grade is None or (grade.manual_score is None and grade.needs_manual_grade):
+        return None
+    score = grade.auto_score if grade.manual_score is None else grade.manual_score
+    return None if score is None else float(score + (grade.extra_credit or 0))
+
+
+def _reasons(result: Result | None, history: History, marks: tuple[Mark, ...]) -> list[str]:
+    """Why a person should look. The grader's own reasons go once they have marked every test."""
+    tests = [mark for mark in marks if mark.possible is not None and not mark.written]
+    is_overruled = tests and all(mark.by_hand for mark in tests)
+    refused = history.current.refused if history.current else []
+    return [*refused, *(result.attention if result and not is_overruled else ())]
+
+
+def _above_their_points(marks: tuple[Mark, ...]) -> Iterator[str]:
+    for mark in marks:
+        score = round((mark.earned or 0) - mark.extra_credit, 6)
+        if mark.by_hand and score > (mark.possible or 0):
+            yield (
+                f"{mark.cell} has {score:g} by hand, but is worth {mark.possible:g}. "
+                "Mark it again, and give any more as extra credit."
+            )

@@ -10,6 +10,8 @@ from nbgrader import api
 from autograder.errors import BoneyardError
 from autograder.folder.course import Course
 from autograder.folder.rows import add_missing_rows
+from autograder.grading.currency import outdate_first_releases_results
+from autograder.grading.manual_marks import set_aside_scores
 
 # For each kind of cell: where a notebook lists them, and the columns to copy.
 _KINDS = {
@@ -38,6 +40,14 @@ def copy_structure(new: api.Assignment, book: api.Gradebook, course: Course, dro
     }
     gone = [cell for key, cell in have.items() if key not in wanted]
     _protect_manual_work(gone, book, course, drop)
+    repriced = {
+        (name, cell_name): cell.max_score
+        for (name, kind, cell_name), cell in have.items()
+        if "max_score" in _KINDS[kind][1]
+        if wanted.get((name, kind, cell_name), cell).max_score != cell.max_score
+    }
+    set_aside_scores(course, new.name, book, repriced)
+    outdate_first_releases_results(course, new.name)
     for notebook in new.notebooks:
         if notebook.name not in notebooks:
             notebooks[notebook.name] = api.Notebook(name=notebook.name, assignment=assignment)

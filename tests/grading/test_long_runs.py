@@ -98,7 +98,7 @@ def test_a_killed_run_leaves_a_whole_gradebook_and_the_next_finishes(course):
     expected = {f"s{number:04}": synthetic.hand_in(course, number) for number in range(40)}
     command = [SCRIPTS / "boneyard", "grade", "dominoes", "--jobs=2"]
     run = psutil.Popen(command, cwd=course.root, stdout=subprocess.DEVNULL)
-    while not any(course.root.glob("autograded/*/*/boneyard.json")):
+    while not any(course.root.glob("attempts/*/*/result.json")):
         assert run.poll() is None
         time.sleep(0.02)
     family = run.children(recursive=True)

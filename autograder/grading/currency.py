@@ -1,0 +1,118 @@
+"""Whether a student's marks still follow from their hand-in and the release as they now stand."""
+
+from collections.abc import Collection, Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from autograder.folder.assignment import Assignment, points_of, role_of
+from autograder.folder.attempts import History
+from autograder.folder.course import Course
+from autograder.folder.results import ByCell, Result, read_result, write_result
+from autograder.folder.rows import RowKey
+from autograder.grading.digests import release_digest, work_digests
+from tabletop.notebooks import Cell, cells_of, id_of, nbgrader_of, text_of
+
+_UNGRADED = "This hand-in is not graded as it now stands."
+_RELEASED = "The release or the grading settings have changed since this was graded."
+_OVERWRITTEN = "Its autograded notebooks or marks have been changed or removed, as by nbgrader."
+
+
+class Currency:
+    def __init__(
+        self,
+        course: Course,
+        assignment: Assignment,
+        in_gradebook: Collection[str],
+        grades: Mapping[RowKey, Any],
+    ) -> None:
+        self._in_gradebook = in_gradebook
+        self._course, self._assignment, self._grades = course, assignment, grades
+        self._release = release_digest(course, assignment)
+
+    def fault(self, student: str, result: Result | None, history: History) -> str:
+        """Why the gradebook's marks for this student are out of date. Empty if they are not."""
+        folder = self._course.autograded(student, self._assignment.name)
+        if student not in self._in_gradebook:
+            return _UNGRADED
+        if result is None:
+            return "" if not history.attempts and self._is_stocks_own(student) else _UNGRADED
+        hand_in, earlier = work_digests(self._course, student, self._assignment.name)
+        # The first release stored neither `earlier` nor `release`.
+        if result.hand_in != hand_in or result.earlier not in ("", earlier):
+            return _UNGRADED
+        if not self._is_this_release(result, folder):
+            return _RELEASED
+        rows = ((self._grades.get((student, *key)), s) for *key, s in result.automatic_marks())
+        if is_rewritten(result, folder) or any(not row or row.auto_score != s for row, s in rows):
+            return _OVERWRITTEN
+        return ""
+
+    def _is_this_release(self, result: Result, folder: Path) -> bool:
+        if result.release:
+            return result.release == self._release
+        return not self._course.config["Mistakes"] and self._has_our_tests(folder)
+
+    def _is_stocks_own(self, student: str) -> bool:
+        """Did `nbgrader autograde` run these very answers, in every lesson, on these tests?"""
+        folder = self._course.autograded(student, self._assignment.name)
+        rows = [
+            self._grades.get((student, lesson.name, test))
+            for lesson in self._assignment.lessons
+            for test in lesson.tests
+        ]
+        return (
+            all(row and row.auto_score is not None for row in rows)
+            and self._has_our_tests(folder)
+            and has_same_work(self._course.submitted(student, self._assignment.name), folder)
+        )
+
+    def _has_our_tests(self, folder: Path) -> bool:
+        return all(
+            (path := folder / f"{lesson.name}.ipynb").is_file()
+            and _tests(cells_of(path)) == _tests(lesson.cells)
+            for lesson in self._assignment.lessons
+        )
+
+
+def is_rewritten(result: Result, autograded: Path) -> bool:
+    """Are the notebooks that Formgrader shows no longer those that were written with `result`?"""
+    try:
+        return any((autograded / f"{n}.ipynb").stat().st_size != s for n, s in result.sizes.items())
+    except OSError:
+        return True
+
+
+def answers_in(folder: Path) -> ByCell[str]:
+    return {
+        path.stem: {id_of(c): text_of(c) for c in cells_of(path) if nbgrader_of(c).get("solution")}
+        for path in folder.glob("*.ipynb")
+    }
+
+
+def has_same_work(submitted: Path, autograded: Path) -> bool:
+    """Is each notebook that nbgrader graded still as the student has it, in its open cells?"""
+
+    def work(path: Path) -> list[str]:
+        cells = [(cell, nbgrader_of(cell)) for cell in cells_of(path)]
+        return [text_of(cell) for cell, tags in cells if tags.get("solution") or not tags]
+
+    return all(
+        (submitted / path.name).is_file() and work(submitted / path.name) == work(path)
+        for path in autograded.glob("*.ipynb")
+    )
+
+
+def outdate_first_releases_results(course: Course, assignment: str) -> None:
+    """They name no release, so they are told when there is a new one."""
+    for student in course.students_with_work(assignment):
+        if (result := read_result(course, student, assignment)) and not result.release:
+            result.release = "an earlier one"
+            write_result(course, assignment, result)
+
+
+def _tests(cells: Iterable[Cell]) -> dict[str, tuple[float | None, str]]:
+    return {
+        id_of(cell): (points_of(cell), text_of(cell) if role_of(cell) == "test" else "")
+        for cell in cells
+        if points_of(cell) is not None
+    }

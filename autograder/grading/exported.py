@@ -1,0 +1,78 @@
+"""Remembers the marks that were exported, so that one which changes afterwards is listed."""
+
+import csv
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from autograder.files import write_whole
+from autograder.folder.course import Course
+from autograder.folder.results import Standing
+from autograder.folder.students import written_id
+
+
+class _Exported(NamedTuple):
+    total: float
+    out_of: float
+
+    def __str__(self) -> str:
+        return f"{self.total:g} / {self.out_of:g}"
+
+
+class Change(NamedTuple):
+    """Ready to show. `now` is a mark, or the status of a student who no longer has one."""
+
+    student: str
+    name: str
+    was: str
+    now: str
+
+
+def remember_exported(course: Course, assignment: str, written: Iterable[Standing]) -> None:
+    """A student whose mark was left blank keeps their last one, as they do in the LMS."""
+    for each in written:
+        path = _file(course, each.student, assignment)
+        if (mark := _mark_of(each)) and mark != _read(path):
+            write_whole(path, msgspec.json.encode(mark))
+
+
+def changed_since_export(
+    course: Course, assignment: str, everyone: Iterable[Standing]
+) -> list[Change]:
+    in_sheet = _in_plain_export(course.exported(f"{assignment}-marks.csv"))
+    return [
+        Change(written_id(each.student), each.name, str(was), str(now or each.status))
+        for each in everyone
+        if (was := _read(_file(course, each.student, assignment)) or in_sheet.get(each.student))
+        if (now := _mark_of(each)) != was
+    ]
+
+
+def _mark_of(standing: Standing) -> _Exported | None:
+    if standing.total is None:
+        return None
+    return _Exported(round(standing.total, 2), round(standing.possible, 2))
+
+
+def _file(course: Course, student: str, assignment: str) -> Path:
+    return course.attempts(student, assignment) / "exported.json"
+
+
+def _read(path: Path) -> _Exported | None:
+    with suppress(OSError, msgspec.DecodeError):
+        return msgspec.json.decode(path.read_bytes(), type=_Exported)
+    return None
+
+
+def _in_plain_export(path: Path) -> dict[str, _Exported]:
+    """The first release kept no other record of what it exported."""
+    with (
+        suppress(OSError, ValueError, KeyError, TypeError, csv.Error),
+        path.open(encoding="utf-8-sig", newline="") as file,
+    ):
+        marked = (row for row in csv.DictReader(file) if row["total"])
+        return {r["student"]: _Exported(float(r["total"]), float(r["out_of"])) for r in marked}
+    return {}
