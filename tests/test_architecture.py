@@ -18,7 +18,8 @@ STUDENTS_HAVE = {"IPython", "anywidget", "ipywidgets", "jinja2", "markupsafe", "
 LAYERS = {
     "autograder": "errors files folder exercises sandbox rebuild sheets lms intake examine stock "
     "record explain grading pages marking export release play demo cli",
-    "tabletop": "engine notebooks drawing players verdicts repairs display panels exercises lesson workshop",
+    "tabletop": "engine notebooks drawing players verdicts repairs display panels exercises "
+    "lesson workshop",
 }
 FOLDERS = {"autograder": "autograder", "solutions": "solutions", "tabletop": "course/tabletop"}
 
