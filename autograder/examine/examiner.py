@@ -14,7 +14,7 @@ from autograder.exercises._exercise import Exercise
 from autograder.folder.course import Course
 from autograder.sandbox.runner import Sandbox
 from autograder.sandbox.session import Session
-from tabletop.engine.loading import Problem, Source
+from tabletop.engine.loading import Problem
 from tabletop.engine.observation import STOPPED
 from tabletop.exercises import diagnosed, guide
 from tabletop.verdicts.checks import Procedure, Trial
@@ -54,7 +54,11 @@ class Examiner:
         return cls(sandbox, course.root, Mistakes(config=course.config).carry_forward)
 
     def examine(
-        self, answers: Answers, names: Iterable[str], files: Mapping[str, bytes] | None = None
+        self,
+        answers: Answers,
+        names: Iterable[str],
+        files: Mapping[str, bytes] | None = None,
+        student: str = "",
     ) -> Examination:
         """Every check of the exercises `names`. An exercise not in `answers` is unwritten.
 
@@ -65,7 +69,9 @@ class Examiner:
 
         def examined(name: str) -> Examination:
             if name not in done:
-                with _ExerciseRun(self, self.references.exercise(name), answers, examined) as run:
+                with _ExerciseRun(
+                    self, self.references.exercise(name), answers, examined, student
+                ) as run:
                     done[name] = run.examine()
             return done[name]
 
@@ -87,8 +93,10 @@ class _ExerciseRun(ExitStack):
         exercise: Exercise,
         answers: Answers,
         examined: Callable[[str], Examination],
+        student: str,
     ) -> None:
         super().__init__()
+        self._student = student
         self._examiner, self._exercise = examiner, exercise
         self._answers, self._examined = answers, examined
         self._own: Mix = frozenset(name for name in exercise.uses if not answers.get(name))
@@ -107,7 +115,10 @@ class _ExerciseRun(ExitStack):
         session, subject = self._session_with(self._fairest if failing else self._own)
         problems = [problem for problem in session.problems if problem.name == name]
         return Examination(
-            {each.check: _with_cause(diagnosed(each, subject), problems) for each in verdicts},
+            {
+                check.id: _with_cause(diagnosed(each, check, subject), problems)
+                for check, each in zip(self._exercise.checks, verdicts, strict=True)
+            },
             problems,
             {name: guide(name).advise(verdicts, subject)},
             [
@@ -158,11 +169,11 @@ class _ExerciseRun(ExitStack):
             sources = [
                 reference_source(self._examiner.references.exercise(name))
                 if name in mix
-                else Source(name, self._answers.get(name, ()))
+                else self._examiner.references.exercise(name).source(self._answers.get(name, ()))
                 for name in (*self._exercise.uses, self._exercise.name)
             ]
             session = self.enter_context(self._examiner.sandbox.open(sources))
-            self._open[mix] = session, Subject(session.observe)
+            self._open[mix] = session, Subject(session.observe, student=self._student)
         return self._open[mix]
 
 

@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from autograder.examine.examiner import Examiner
+from autograder.files import files_under
 from autograder.folder.course import Course, find_root
 from autograder.sandbox.runner import Sandbox
 from tabletop.display.telling import display_data, headline
-from tabletop.notebooks import cells_of, notebook_with, program
+from tabletop.notebooks import cells_of, id_of, nbgrader_of, notebook_with, program
 
 
 def reports(name: str, folder: Path) -> dict[str, Any]:
@@ -24,10 +25,29 @@ def reports(name: str, folder: Path) -> dict[str, Any]:
         }
         if name not in answers:
             raise SystemExit(f"no saved notebook in {folder} has the answer cell {name!r}")
-        verdicts = examiner.examine(answers, [name]).verdicts
+        is_graded = course and course.autograded(folder.parent.name, folder.name) == folder
+        student = folder.parent.name if is_graded else ""
+        verdicts = examiner.examine(answers, [name], _helpers(folder), student).verdicts
+    cells = cells_of(notebook_with(name, folder) or folder)
+    points = {id_of(cell): nbgrader_of(cell).get("points", 0) for cell in cells}
     return {
-        check: {"passed": each.passed, "headline": headline(each), "display": display_data(each)}
+        check: {
+            "passed": each.passed,
+            "partial": each.share * points.get(check, 0),
+            "headline": headline(each),
+            "display": display_data(each),
+        }
         for check, each in verdicts.items()
+    }
+
+
+def _helpers(folder: Path) -> dict[str, bytes]:
+    """The files beside the notebooks, but for the kit."""
+    paths = {path.relative_to(folder): path for path in files_under(folder)}
+    return {
+        name.as_posix(): path.read_bytes()
+        for name, path in paths.items()
+        if name.parts[0] != "tabletop" and name.suffix not in (".ipynb", ".pyc")
     }
 
 

@@ -20,8 +20,10 @@ class CheckFailed(AssertionError):
         return [str(self)]
 
 
-def verify(check_id: str) -> None:
+def verify(check_id: str) -> float | None:
     """Run a hidden check on the notebooks saved in this folder, and raise unless it passes.
+
+    A check that earns a share of its marks returns them, which nbgrader reads as partial credit.
 
     ### BEGIN HIDDEN TESTS
     verify("domino-equality")
@@ -35,10 +37,14 @@ def verify(check_id: str) -> None:
     if check_id not in reports:
         raise CheckFailed(f"There is no check {check_id!r}. This is not the student's fault.")
     report = reports[check_id]
-    if not report["passed"] or os.environ.get("NBGRADER_EXECUTION") == "autograde":
+    is_grading = os.environ.get("NBGRADER_EXECUTION") == "autograde"
+    if not report["passed"] or is_grading:
         display(report["display"], raw=True)
-    if not report["passed"]:
-        raise CheckFailed(report["headline"])
+    if report["passed"]:
+        return None
+    if report["partial"] and is_grading:
+        return float(report["partial"])
+    raise CheckFailed(report["headline"])
 
 
 @lru_cache(maxsize=8)

@@ -7,7 +7,7 @@ from typing import Any
 
 from tabletop.display.telling import display_data, headline
 from tabletop.engine.guard import Namespace
-from tabletop.exercises import exercises_with, recording, subject_in, visible_verdicts
+from tabletop.exercises import exercises_with, names_for, recording, subject_in, visible_verdicts
 from tabletop.verdicts.checks import exercise_of
 
 
@@ -53,11 +53,12 @@ def check(check_id: str) -> None:
 
 
 def _require_defined(exercise: str, namespace: Mapping[str, Any]) -> None:
-    for name in (*recording(exercise).uses, exercise):
-        cell = f"your `{name}` answer cell" if name == exercise else "the set-up cell at the top"
+    for name in names_for(exercise):
+        is_own = name in recording(exercise).names
+        cell = f"your `{exercise}` answer cell" if is_own else "the set-up cell at the top"
         if name not in namespace:
             raise NotYet(f"`{name}` is not defined yet. Run {cell}, then this check.")
-        if not callable(namespace[name]):
+        if name in (*recording(exercise).uses, exercise) and not callable(namespace[name]):
             raise NotYet(
                 f"The name `{name}` now holds something else, as it would after `{name} = ...`. "
                 f"Give that variable another name, and run {cell} again."

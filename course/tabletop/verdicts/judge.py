@@ -17,20 +17,20 @@ def run_part(part: Trial | Procedure, subject: Subject, reference: Observer) -> 
         finding: Finding = resolve_name(part.target)(subject, **{**part.visible, **part.hidden})
         return finding
     for scenarios in part.batches:
-        if failure := _first_failure(scenarios, part.compare, subject, reference):
+        if failure := _first_failure(scenarios, part, subject, reference):
             return Finding(failure)
     return Finding()
 
 
 def _first_failure(
-    scenarios: Sequence[str], rule: str, subject: Subject, reference: Observer
+    scenarios: Sequence[str], trial: Trial, subject: Subject, reference: Observer
 ) -> Failure | None:
     owed, observed = reference(scenarios), subject.observe(scenarios)
     if observed == owed:
         return None
     # Strict, so that a scenario with no observation can never count as passed.
     for scenario, expected, seen in zip(scenarios, owed, observed, strict=True):
-        if seen != expected and (failure := failure_of(scenario, rule, expected, seen)):
+        if seen != expected and (failure := failure_of(scenario, trial, expected, seen)):
             return failure
     return None
 
@@ -51,7 +51,7 @@ class Judge:
         if found.failure:
             cause = self._root_cause(check)
             status = "blocked" if cause else "failed"
-            if not cause and _is_unwritten(found.failure.observed, check.exercise):
+            if not cause and _is_unwritten(found.failure.observed):
                 status = "unwritten"
         return Verdict(
             check.id,
@@ -62,6 +62,8 @@ class Judge:
             blocked_by=cause.title if cause else "",
             note=found.note,
             figure=found.figure,
+            share=found.share,
+            notice=found.notice,
         )
 
     def _run(self, part: Trial | Procedure) -> Finding:
@@ -104,6 +106,7 @@ class Judge:
         return None
 
 
-def _is_unwritten(seen: Observation, name: str) -> bool:
-    undefined = seen.error == "NameError" and not seen.line and f"'{name}'" in seen.message
+def _is_unwritten(seen: Observation) -> bool:
+    """The reference ran the same scenario, so a name that it lacks is one of the answer's."""
+    undefined = seen.error == "NameError" and not seen.line
     return undefined or seen.error == "NotImplementedError"

@@ -28,11 +28,16 @@ class Failure:
 
 @dataclass(frozen=True)
 class Finding:
-    """A pass if there is no failure. `figure` is a measured chance, and `note` says it in words."""
+    """A pass if there is no failure. `figure` is a measured chance, and `note` says it in words.
+
+    A failure still earns `share` of the marks. `notice` tells the instructor, and holds no mark.
+    """
 
     failure: Failure | None = None
     note: str = ""
     figure: float | None = None
+    share: float = 0.0
+    notice: str = ""
 
 
 @dataclass(frozen=True)
@@ -91,6 +96,8 @@ class Verdict:
     figure: float | None = None
     repairs: tuple[Repair, ...] = ()
     carried: bool = False
+    share: float = 0.0
+    notice: str = ""
 
     @property
     def passed(self) -> bool:
@@ -123,6 +130,7 @@ class Subject:
 
     observe: Observer
     memo: dict[str, Any] = field(default_factory=dict)
+    student: str = ""
 
     def once(self, key: str, work: Callable[[], Any]) -> Any:
         if key not in self.memo:
