@@ -28,7 +28,7 @@ def release(
     if warning := unprotected(RunLimits(config=course.config)):
         errors.print(warning, style="yellow")
     warnings = generation.release(course, assignment, drop_marks=drop_marks)
-    console.print("The model answers earn every mark, and untouched notebooks none.")
+    console.print("The model answers earn every mark.")
     for warning in warnings:
         console.print(warning, style="yellow")
     console.print(f"To hand out: {course.handout(assignment)}")

@@ -9,7 +9,7 @@ import tomllib
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, get_args
 
 from traitlets.config import Config
 
@@ -29,6 +29,7 @@ KIT = "tabletop"
 # nbgrader's exchange adds these to a hand-in.
 EXCHANGE_FILES = ("timestamp.txt", "submission_secret.txt")
 Step = Literal["source", "release", "submitted", "autograded", "feedback"]
+STEPS: tuple[Step, ...] = get_args(Step)
 _STRUCTURE = "{nbgrader_step}/{student_id}/{assignment_id}"
 # Stands for the part of a path that is being looked for.
 _ANY = "\x01"
@@ -70,7 +71,6 @@ class Course:
 
     @cached_property
     def marker(self) -> dict[str, Any]:
-        """`adopted` is the folder, seen from this one, in which nbgrader was being run."""
         return _read_marker(self.root / MARKER)
 
     @property
@@ -83,16 +83,28 @@ class Course:
         """An adopted course may not have one yet."""
         return self.root / SETTINGS
 
+    @property
+    def is_adopted(self) -> bool:
+        return "adopted" in self.marker
+
+    @property
+    def working_folder(self) -> Path:
+        """Where nbgrader is run. An adopted course's settings may put its root elsewhere."""
+        folder = (self.root / self.marker.get("adopted", ".")).resolve()
+        return folder if folder.is_dir() else self.root
+
+    @property
+    def config_as_written(self) -> Config:
+        """An adopted course has Jupyter's shared settings too, as it had under nbgrader."""
+        if not self.is_adopted:
+            return read_settings([self.settings_file], self.root)
+        allow_plugins_in(self.working_folder)
+        return read_settings(settings_files(self.working_folder, self.root), self.working_folder)
+
     @cached_property
     def config(self) -> Config:
-        """All of nbgrader's settings, which hold Boneyard's too."""
-        files, working = [self.settings_file], self.root
-        if "adopted" in self.marker:
-            working = (self.root / self.marker["adopted"]).resolve()
-            working = working if working.is_dir() else self.root
-            files = settings_files(working, self.root)
-            allow_plugins_in(working)
-        config = read_settings(files, working)
+        """All of nbgrader's settings, which hold Boneyard's too. Paths start from this folder."""
+        config = self.config_as_written
         config.CourseDirectory.root = str(self.root)
         scheme, _, file = str(config.CourseDirectory.get("db_url", "")).partition(":///")
         if scheme == "sqlite":

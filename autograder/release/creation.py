@@ -7,38 +7,48 @@ from tempfile import TemporaryDirectory
 
 from autograder.errors import BoneyardError
 from autograder.folder.course import KIT, MARKER, Course, bundled, find_root, write_marker
+from autograder.folder.settings import SETTINGS
 from autograder.release.generation import release
 from autograder.release.gradebooks import create_gradebook
 from autograder.release.handout import start_here
+from autograder.release.next_year import copy_course
+from autograder.release.shipped import copy_in, shipped_assignments, shipped_lessons
 
-_OURS = (MARKER, "nbgrader_config.py", "source", "release", "gradebook.db")
+_OURS = (MARKER, SETTINGS, "source", "release", "gradebook.db")
 # Goes through the assignments, and may say which one it is at.
 Progress = Callable[[Sequence[str]], Iterable[str]]
 
 
 def create_course(root: Path, seed: int | None = None, progress: Progress = iter) -> Course:
     """A new course folder, with every assignment released."""
-    if taken := [name for name in _OURS if (root / name).exists()]:
-        raise BoneyardError(
-            f"{root} already has {', '.join(taken)}, so nothing was changed. Choose a new folder."
-        )
-    if "?" in str(root.resolve()):
-        raise BoneyardError(
-            "nbgrader cannot keep a gradebook in a folder that has a ? in its path, so nothing was "
-            "made. Choose another name."
-        )
-    _make_folder(root)
-    shutil.copyfile(bundled("nbgrader_config.py"), root / "nbgrader_config.py")
-    for lesson in bundled("source").glob("*/*.ipynb"):
-        (root / "source" / lesson.parent.name).mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(lesson, root / "source" / lesson.parent.name / lesson.name)
+    _claim(root)
+    shutil.copyfile(bundled(SETTINGS), root / SETTINGS)
     create_gradebook(root / "gradebook.db")
     write_marker(root, seed)
     course = Course.open(root)
+    copy_in(course, shipped_assignments())
     for assignment in progress(course.assignments()):
         # The lessons as shipped are proved by the project's own tests.
         release(course, assignment, prove=False)
     return course
+
+
+def create_from(old: Course, root: Path, progress: Progress = iter) -> tuple[Course, list[str]]:
+    """Next year's folder, and its warnings. An assignment that fails does not stop the others."""
+    if root.resolve().is_relative_to(old.root):
+        raise BoneyardError(f"{root} is inside the old course. Choose a folder beside it.")
+    if root.is_dir() and any(root.iterdir()):
+        raise BoneyardError(f"{root} is not empty, so nothing was changed. Choose a new folder.")
+    _claim(root)
+    course, warnings = copy_course(old, root.resolve()), []
+    if not course.config.CourseDirectory.get("db_url"):
+        create_gradebook(course.root / "gradebook.db")
+    for assignment in progress(course.assignments()):
+        try:
+            warnings += release(course, assignment)
+        except BoneyardError as error:
+            warnings.append(str(error))
+    return course, warnings
 
 
 def copy_lessons(folder: Path, progress: Progress = iter) -> list[Path]:
@@ -46,7 +56,7 @@ def copy_lessons(folder: Path, progress: Progress = iter) -> list[Path]:
     _make_folder(folder)
     if find_root(folder) == folder.resolve():
         raise BoneyardError(f"{folder} is an instructor's course folder. Choose another folder.")
-    lessons = [Path(p.parent.name, p.name) for p in sorted(bundled("source").glob("*/*.ipynb"))]
+    lessons = [Path(p.parent.name, p.name) for p in shipped_lessons()]
     wanted = [*lessons, *dict.fromkeys(lesson.parent / KIT for lesson in lessons)]
     missing = [path for path in wanted if not (folder / path).exists()]
     if missing:
@@ -68,3 +78,18 @@ def _make_folder(folder: Path) -> None:
         raise BoneyardError(
             f"The folder {folder} cannot be made ({error.strerror}). Choose another place."
         ) from error
+
+
+def _claim(root: Path) -> None:
+    if taken := [name for name in _OURS if (root / name).exists()]:
+        step = "" if MARKER in taken else " To use an nbgrader course, run `boneyard adopt` in it."
+        raise BoneyardError(
+            f"{root} already has {', '.join(taken)}, so nothing was changed. "
+            f"Choose a new folder.{step}"
+        )
+    if "?" in str(root.resolve()):
+        raise BoneyardError(
+            "nbgrader cannot keep a gradebook in a folder that has a ? in its path, so nothing was "
+            "made. Choose another name."
+        )
+    _make_folder(root)

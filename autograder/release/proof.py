@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from autograder.errors import BoneyardError
-from autograder.folder.assignment import Assignment, role_of
+from autograder.folder.assignment import Assignment, Lesson, role_of
 from autograder.folder.course import Course
 from autograder.folder.results import Result
 from autograder.grading.student import Grader
@@ -26,12 +26,17 @@ def require_proof(course: Course, assignment: Assignment) -> list[str]:
             shutil.copyfile(course.source(assignment.name) / name, models / name)
             (untouched / name).write_text(json.dumps({"cells": lesson.cells}), encoding="utf-8")
         model, blank = (grader.grade("", folder).result for folder in (models, untouched))
-    if faults := [*model.attention, *_wrong_marks(assignment, model, blank)]:
+    faults = [*model.attention, *_lost_marks(assignment, model)]
+    warnings: list[str] = []
+    for lesson, told in _free_marks(assignment, blank):
+        # An ordinary nbgrader notebook may give marks away on purpose.
+        (warnings if course.is_adopted and not lesson.uses_kit else faults).append(told)
+    if faults:
         raise BoneyardError(
             f"{assignment.name} was not released, and the last release stands. Put this right in "
             f"{course.source(assignment.name)}, and release again:\n" + "\n".join(faults)
         )
-    return list(_doubts(assignment, model))
+    return [*warnings, *_doubts(assignment, model)]
 
 
 def _doubts(assignment: Assignment, model: Result) -> Iterator[str]:
@@ -43,17 +48,21 @@ def _doubts(assignment: Assignment, model: Result) -> Iterator[str]:
                 yield f"{lesson.name}, cell {name}: {verdict.note}"
 
 
-def _wrong_marks(assignment: Assignment, model: Result, blank: Result) -> list[str]:
-    faults = []
+def _lost_marks(assignment: Assignment, model: Result) -> Iterator[str]:
     for lesson, cell, points in assignment.marked_cells():
-        name, place = id_of(cell), f"{lesson.name}, cell {id_of(cell)}"
-        if role_of(cell) != "test":
-            continue
-        earned = model.scores[lesson.name][name]
-        if earned != points:
+        earned = model.scores[lesson.name][name := id_of(cell)]
+        if role_of(cell) == "test" and earned != points:
             verdict = model.verdicts[lesson.name].get(name)
             why = f"\n{as_text(verdict)}" if verdict else ""
-            faults.append(f"{place}: the model answer earns {earned or 0:g} of {points:g}.{why}")
-        if blank.scores[lesson.name][name]:
-            faults.append(f"{place}: an untouched notebook earns marks, so it tests nothing.")
-    return faults
+            yield (
+                f"{lesson.name}, cell {name}: the model answer earns {earned or 0:g} of "
+                f"{points:g}.{why}"
+            )
+
+
+def _free_marks(assignment: Assignment, blank: Result) -> Iterator[tuple[Lesson, str]]:
+    for lesson in assignment.lessons:
+        for name in lesson.tests:
+            if blank.scores[lesson.name][name]:
+                told = "an untouched notebook earns marks, so it tests nothing."
+                yield lesson, f"{lesson.name}, cell {name}: {told}"
