@@ -39,7 +39,7 @@ _SETTINGS = {
     # Every cell stays in the page, wherever it is scrolled to.
     "notebook-extension/tracker": {"windowingMode": "none"},
 }
-_HELPERS = Path(__file__).with_name("notebook.js")
+HELPERS = Path(__file__).with_name("notebook.js")
 
 
 def chromium_path() -> str:
@@ -116,7 +116,7 @@ class Lab:
         page = self.browser.new_page(viewport=size)
         page.set_default_timeout(PATIENCE_SECONDS * 1000)
         page.route(lambda address: not address.startswith(self.url), self._refuse)
-        page.add_init_script(path=_HELPERS)
+        page.add_init_script(path=HELPERS)
         workspace = f"lab/workspaces/{secrets.token_hex(4)}"
         page.goto(f"{self.url}{workspace}/tree/{quote(path)}?token={self.token}")
         page.wait_for_function("notebook.isReady()", polling=100)
