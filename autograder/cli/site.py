@@ -46,7 +46,7 @@ def site(
     with ExitStack() as stack:
         server = stack.enter_context(preview_server(output, port)) if serve else None
         with TemporaryDirectory() as scratch:
-            course = Course.open(Path()) if find_root(Path()) else create_course(Path(scratch))
+            course = Course.open(Path()) if find_root(Path()) else create_course(Path(scratch), 0)
             built = build_site(course, assignments or [], output, pyodide, console.print)
         _warn_of(built.lacking)
         console.print(f"The site of {', '.join(built.assignments)} is in {output.resolve()}")

@@ -9,7 +9,8 @@ from tempfile import TemporaryDirectory
 from autograder.errors import BoneyardError
 from autograder.files import files_under, swap_in
 from autograder.folder.course import KIT, MARKER, Course
-from autograder.release.site.contents import copy_contents, copy_kit, released
+from autograder.release.kit import write_kit
+from autograder.release.site.contents import copy_contents, released
 from autograder.release.site.fetching import NotFetched, fetch_pyodide
 from autograder.release.site.imports import libraries_in
 from autograder.release.site.lite import kernel_extension, run_build
@@ -42,7 +43,8 @@ def build_site(
     with TemporaryDirectory() as scratch:
         lite, kit = Path(scratch, "lite"), Path(scratch, "kit")
         copy_contents(course, names, lite / "files")
-        copy_kit(course, names, kit)
+        # Today's kit, since one that an earlier Boneyard released may not run in a browser.
+        write_kit(course, names, kit / KIT)
         say("Gathering Python and its libraries for the browser.")
         runtime = Runtime(pyodide or fetch_pyodide(), kernel_extension(), lite / "static/pyodide")
         at_start = [*KERNEL_PACKAGES, *_add_kit(runtime, kit)]
@@ -70,12 +72,12 @@ def require_room(target: Path) -> None:
 
 def _add_kit(runtime: Runtime, folder: Path) -> list[str]:
     """Add the kit as a wheel, which loads far faster than its files would. Give what it needs."""
-    needs = {runtime.package_of(each) for found in libraries_in(folder).values() for each in found}
+    modules = {module for found in libraries_in(folder).values() for module in found}
     files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in files_under(folder)}
     files["boneyard_kernel.py"] = (_HERE / "kernel.py").read_bytes()
     startup = b'__import__("boneyard_kernel").adapt(get_ipython())\n'
     runtime.add_wheel(KIT, new_wheel(KIT, files, startup, folder))
-    return [KIT, *filter(None, needs)]
+    return [KIT, *filter(None, map(runtime.package_of, modules))]
 
 
 def _add_libraries(runtime: Runtime, files: Path) -> tuple[list[str], dict[str, list[str]]]:

@@ -4,12 +4,11 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-import tabletop
 from autograder.errors import BoneyardError
 from autograder.files import files_under
 from autograder.folder.course import KIT, Course
-from autograder.release.handout import start_here
-from autograder.release.recordings import record_visible_checks
+from autograder.release.kit import is_kit, uses_the_games
+from autograder.release.site.start_page import start_page
 from tabletop.notebooks import cells_of, text_of
 
 _FOR_INSTRUCTORS = ("### BEGIN SOLUTION", "### BEGIN HIDDEN TESTS")
@@ -29,26 +28,19 @@ def released(course: Course, names: Sequence[str]) -> list[str]:
 
 def copy_contents(course: Course, names: Sequence[str], folder: Path) -> None:
     """Each release's files, without its copy of the kit: the site has one kit for all of them."""
-    folder.mkdir(parents=True)
-    (folder / "start-here.ipynb").write_text(start_here(), encoding="utf-8")
     for name in names:
-        for path in files_under(course.release(name)):
-            inside = path.relative_to(course.release(name))
-            if inside.parts[0] != KIT and not any(
-                p.startswith((".", "__pyc")) for p in inside.parts
-            ):
+        release = course.release(name)
+        kit = release / KIT if is_kit(release / KIT) else None
+        (folder / name).mkdir(parents=True)
+        for path in files_under(release):
+            inside = path.relative_to(release)
+            is_hidden = any(part.startswith((".", "__pycache__")) for part in inside.parts)
+            if not is_hidden and kit not in path.parents:
                 _require_no_answers(path, name)
                 (folder / name / inside).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(path, folder / name / inside)
-
-
-def copy_kit(course: Course, names: Sequence[str], folder: Path) -> None:
-    """Today's kit, since one that an earlier Boneyard released may not run in a browser."""
-    ignore = shutil.ignore_patterns("__pycache__")
-    shutil.copytree(
-        Path(tabletop.__file__).parent, folder / KIT, ignore=ignore, copy_function=shutil.copyfile
-    )
-    record_visible_checks(folder / KIT, course.root)
+    page = start_page([folder / name for name in names], uses_the_games(course, names))
+    (folder / "start-here.ipynb").write_text(page, encoding="utf-8")
 
 
 def _require_no_answers(path: Path, assignment: str) -> None:

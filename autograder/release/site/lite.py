@@ -33,7 +33,9 @@ def run_build(folder: Path, extensions: Sequence[Path], kernel: Mapping[str, obj
         "exposeAppInBrowser": True,
         "litePluginSettings": {PYODIDE_KERNEL_PLUGIN_ID: {"disablePyPIFallback": True, **kernel}},
         "settingsOverrides": {
-            "@jupyterlab/notebook-extension:tracker": {"codeCellConfig": {"lineNumbers": True}}
+            "@jupyterlab/notebook-extension:tracker": {"codeCellConfig": {"lineNumbers": True}},
+            # The site's own script does the saving.
+            "@jupyterlab/docmanager-extension:plugin": {"autosave": False},
         },
     }
     build = {

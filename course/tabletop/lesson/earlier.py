@@ -4,16 +4,24 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from tabletop.display.errors import error_text
-from tabletop.exercises import recording, subject_in, visible_verdicts
+from tabletop.engine.loading import Loaded
+from tabletop.exercises import recording
 from tabletop.lesson.checking import NotYet, require_known
-from tabletop.lesson.saved import load_saved
-from tabletop.notebooks import notebook_with
+from tabletop.lesson.copies import later_version, versions_in_copies
+from tabletop.lesson.finding import notebooks_with, place_of
+from tabletop.lesson.saved import checks_passing, load_saved
+
+_NO_LESSON = (
+    "✗ No notebook in this folder has your `{}`, and no folder beside it has one. "
+    "Put its lesson in either place."
+)
 
 
 def earlier(*names: str) -> Any:
-    """Your own answers from the notebooks saved in this folder, with a word on how each stands.
+    """Your own answers from their saved lessons, with a word on how each stands.
 
-    For example: `domino, hand = earlier("domino", "hand")`.
+    For example: `domino, hand = earlier("domino", "hand")`. A lesson can be in this folder, or in
+    a folder beside it.
     """
     for name in names:
         require_known(name)
@@ -21,26 +29,26 @@ def earlier(*names: str) -> Any:
     loaded = load_saved(names, folder)
     found = []
     for name in names:
-        path = notebook_with(name, folder)
-        if path is None:
-            report = f"✗ No notebook in this folder has your `{name}`. Put its lesson back here."
-        elif name not in loaded.names:
-            causes = [error_text(each.seen) for each in loaded.problems if each.name == name]
-            cause = f" ({causes[0]})" if causes else ""
-            report = f"✗ {path.name} does not define `{name}`{cause}. Put that right, and save it."
+        if paths := notebooks_with(name, folder):
+            report = _standing(name, place_of(paths[0], folder), loaded)
+            notes = later_version(paths[0], name, folder) + versions_in_copies(name, folder)
         else:
-            report = _standing(name, path, loaded.names)
-        print(report)
+            report, notes = _NO_LESSON.format(name), []
+        print(report, *notes, sep="\n  ")
         found.append(loaded.names.get(name) or _absent(name, report))
     return found[0] if len(found) == 1 else tuple(found)
 
 
-def _standing(name: str, path: Path, names: dict[str, Any]) -> str:
-    passing = sum(verdict.passed for verdict in visible_verdicts(name, subject_in(names, name)))
-    if passing == (count := len(recording(name).checks)):
-        return f"✓ Using your `{name}` from {path.name}."
+def _standing(name: str, place: str, loaded: Loaded) -> str:
+    if name not in loaded.names:
+        causes = [error_text(each.seen) for each in loaded.problems if each.name == name]
+        cause = f" ({causes[0]})" if causes else ""
+        return f"✗ {place} does not define `{name}`{cause}. Put that right, and save it."
+    passing, count = checks_passing(name, loaded), len(recording(name).checks)
+    if passing == count:
+        return f"✓ Using your `{name}` from {place}."
     return (
-        f"✗ Your `{name}`, as saved in {path.name}, passes {passing} of its {count} checks, so "
+        f"✗ Your `{name}`, as saved in {place}, passes {passing} of its {count} checks, so "
         "checks here may fail because of it.\n  Finish it, save that notebook, and run this "
         "cell again."
     )

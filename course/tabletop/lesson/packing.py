@@ -1,38 +1,120 @@
 """Packs a student's saved work into one file to upload."""
 
+import io
 import os
+import sys
 import zipfile
+from collections.abc import Sequence
+from datetime import datetime
 from pathlib import Path
 
 from tabletop.display.html import show_list
-from tabletop.lesson.progress import standing
-from tabletop.lesson.saved import exercises_in, loose_ends
+from tabletop.lesson.belongings import files_used_by, pictures_out_of_reach
+from tabletop.lesson.finding import EARLIER, lessons_in, notebooks_with
+from tabletop.lesson.saved import (
+    all_is_saved,
+    clock,
+    exercises_in,
+    loose_ends,
+    standing,
+    with_their_uses,
+)
 from tabletop.notebooks import cells_of, text_of
 
 # In two parts, so that a search of a release for the marker finds nothing.
 _MODEL_ANSWER = "### BEGIN" + " SOLUTION"
+_START_PAGE = "start-here.ipynb"
+_LARGEST_MEGABYTES = 20
+# Where the site's Python finds the student's files.
+_DRIVE = Path("/drive")
 
 
 def pack() -> None:
-    """Zip this folder's notebooks and .py files, and say what is unsaved or unanswered."""
+    """Zip the saved lessons with the files that they use, and say how each lesson stands."""
     if os.environ.get("NBGRADER_EXECUTION"):
         return
     folder = Path.cwd()
-    notebooks = {path: cells_of(path) for path in sorted(folder.glob("*.ipynb"))}
-    lessons = [path for path, cells in notebooks.items() if exercises_in(cells)]
-    if not lessons:
+    if not (lessons := lessons_in(folder)):
         print("There are no lessons in this folder. Run pack() at the end of a lesson.")
         return
-    if any(_MODEL_ANSWER in text_of(cell) for path in lessons for cell in notebooks[path]):
+    if any(_MODEL_ANSWER in text_of(cell) for path in lessons for cell in cells_of(path)):
         print("In a student's copy, this packs the saved lessons into one zip to upload.")
         return
+    borrowed, warnings = _earlier_lessons(lessons, folder)
+    files = _files_in(folder, warnings) | borrowed
     target = folder / f"{folder.name}-hand-in.zip"
-    with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as packed:
-        for path in [*notebooks, *sorted(folder.glob("*.py"))]:
-            packed.write(path, path.name)
-    title = f"Packed {target.name}, in the folder of this notebook"
-    items = [f"{path.name}: {standing(path)}" for path in lessons]
-    notes = ["Upload that one file. If you change anything, save and pack again."]
-    warnings = [warning for path in lessons for warning in loose_ends(path)]
-    status = "unwritten" if warnings else "passed"
-    show_list(status, title, items, notes, warnings)
+    _write_zip(target, files)
+    for path in lessons:
+        warnings += loose_ends(path) + [
+            f"{path.name} shows the picture {link}, which is not in this folder. Put it beside "
+            "the notebook, link to it by its name, and pack again."
+            for link in pictures_out_of_reach(path)
+        ]
+    _report(target, lessons, [name for name in files if folder / name not in lessons], warnings)
+
+
+def _files_in(folder: Path, warnings: list[str]) -> dict[str, Path]:
+    own = [*sorted(folder.glob("*.ipynb")), *sorted(folder.glob("*.py"))]
+    own = [path for path in own if path.name != _START_PAGE and path.is_file()]
+    files = {path.name: path for path in own}
+    for path in files_used_by(own, folder):
+        name = path.relative_to(folder).as_posix()
+        if not path.is_file() or path.stat().st_size > _LARGEST_MEGABYTES * 1e6:
+            warnings.append(f"{name} was left out: it is no file under {_LARGEST_MEGABYTES} MB.")
+        elif name != _START_PAGE:
+            files[name] = path
+    return files
+
+
+def _earlier_lessons(lessons: Sequence[Path], folder: Path) -> tuple[dict[str, Path], list[str]]:
+    """The lessons in other folders that these build on, and a warning for each that is missing."""
+    files, warnings = {}, []
+    for name in with_their_uses([n for path in lessons for n in exercises_in(cells_of(path))]):
+        if not (paths := notebooks_with(name, folder)):
+            warnings.append(f"The lesson with your `{name}` was not found, so it is not packed.")
+        elif (home := paths[0].parent) != folder:
+            for path in (paths[0], *files_used_by(paths[:1], home)):
+                if path == paths[0] or path.suffix == ".py":
+                    files[f"{EARLIER}/{path.relative_to(home).as_posix()}"] = path
+    return files, warnings
+
+
+def _write_zip(target: Path, files: dict[str, Path]) -> None:
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as packed:
+        for name, path in files.items():
+            packed.write(path, name)
+    target.write_bytes(content.getvalue())
+
+
+def _report(target: Path, lessons: Sequence[Path], others: list[str], warnings: list[str]) -> None:
+    standings = {path: standing(path) for path in lessons}
+    items = [f"{path.name}: {how.words}{_when_saved(path)}" for path, how in standings.items()]
+    items += [f"Also packed: {', '.join(others)}"] if others else []
+    where = "It is in the folder of this notebook."
+    if sys.platform == "emscripten" and target.is_relative_to(_DRIVE):
+        _download(target)
+        where = "Your browser has downloaded it."
+    notes = [f"{where} Upload that one file. If you change anything, pack again."]
+    if not all_is_saved():
+        notes.append(
+            "The zip holds each lesson as it was saved, and nothing that you typed after that. "
+            "If in doubt, choose File → Save All and run this cell again."
+        )
+    clear = all_is_saved() and not warnings and all(how.done for how in standings.values())
+    title = f"Packed {target.name} at {clock(datetime.now())}"
+    show_list("passed" if clear else "unwritten", title, items, notes, warnings)
+
+
+def _when_saved(path: Path) -> str:
+    if all_is_saved():
+        return ""
+    return f", as saved at {clock(datetime.fromtimestamp(path.stat().st_mtime))}"
+
+
+def _download(path: Path) -> None:
+    """The site's script sees this as it arrives, and not when the lesson is opened again."""
+    from IPython.display import display
+
+    asked = {"boneyard": {"download": path.relative_to(_DRIVE).as_posix()}}
+    display({"text/plain": ""}, metadata=asked, raw=True)

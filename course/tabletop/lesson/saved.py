@@ -1,16 +1,37 @@
 """A student's answers as they stand in their saved notebooks."""
 
+import os
+import sys
 from collections.abc import Sequence
+from datetime import datetime
 from pathlib import Path
+from typing import NamedTuple
 
 from tabletop.engine.guard import Guard
 from tabletop.engine.loading import Loaded, Source, load
 from tabletop.exercises import exercises_with, recording, subject_in, visible_verdicts
 from tabletop.lesson.checking import live_namespace
-from tabletop.notebooks import Cell, cells_of, id_of, nbgrader_of, notebook_with, program, text_of
-from tabletop.verdicts.model import Verdict
+from tabletop.lesson.copies import later_version, versions_in_copies, without_other_versions
+from tabletop.lesson.finding import notebooks_with
+from tabletop.notebooks import (
+    Cell,
+    cells_of,
+    id_of,
+    is_outline,
+    nbgrader_of,
+    program,
+    read_text,
+    text_of,
+)
 
 _WRITTEN_STUB = "YOUR ANSWER HERE"
+
+
+class Standing(NamedTuple):
+    """How a saved lesson stands. It is `done` when every visible check passes."""
+
+    words: str
+    done: bool = False
 
 
 def exercises_in(cells: Sequence[Cell]) -> list[str]:
@@ -18,35 +39,77 @@ def exercises_in(cells: Sequence[Cell]) -> list[str]:
     return [name for name in dict.fromkeys(map(id_of, cells)) if name in known]
 
 
-def load_saved(names: Sequence[str], folder: Path) -> Loaded:
-    """These exercises and those that they use, from the notebooks in `folder`."""
-    wanted = dict.fromkeys(each for name in names for each in (*recording(name).uses, name))
-    sources = [
-        Source(name, program(cells_of(path), name, recording(name).uses))
-        for name in wanted
-        if (path := notebook_with(name, folder))
-    ]
-    with Guard(cpu_seconds=3) as guard:
-        return load(sources, guard)
+def with_their_uses(names: Sequence[str]) -> list[str]:
+    return list(dict.fromkeys(each for name in names for each in (*recording(name).uses, name)))
 
 
-def saved_verdicts(name: str, folder: Path) -> list[Verdict]:
-    return visible_verdicts(name, subject_in(load_saved([name], folder).names, name))
+def load_saved(names: Sequence[str], folder: Path, graded: Path | None = None) -> Loaded:
+    """These exercises and those that they use, each from its own lesson's answer cell.
+
+    The lesson `graded` is read as the grader reads it, where a later definition wins.
+    """
+    own = exercises_in(cells_of(graded)) if graded else []
+    sources, homes = [], []
+    for name in with_their_uses(names):
+        for path in [graded] if graded and name in own else notebooks_with(name, folder)[:1]:
+            cells = cells_of(path) if name in own else without_other_versions(cells_of(path), name)
+            sources.append(Source(name, _program(cells, name, path.parent)))
+            homes.append(str(path.parent.resolve()))
+    # A lesson in another folder imports the helpers that are beside it.
+    before, sys.path = sys.path, [*sys.path, *homes]
+    try:
+        with Guard(cpu_seconds=3) as guard:
+            return load(sources, guard)
+    finally:
+        sys.path = before
+
+
+def checks_passing(name: str, loaded: Loaded) -> int:
+    return sum(verdict.passed for verdict in visible_verdicts(name, subject_in(loaded.names, name)))
+
+
+def standing(path: Path) -> Standing:
+    cells = cells_of(path)
+    names = exercises_in(cells)
+    if not names:
+        return Standing("open it to run its tests")
+    programs = {name: _program(cells, name, path.parent) for name in names}
+    if all(any(is_outline(text, name) for text in programs[name]) for name in names):
+        return Standing("○ not started")
+    loaded = load_saved(names, path.parent, graded=path)
+    passing = sum(checks_passing(name, loaded) for name in names)
+    count = sum(len(recording(name).checks) for name in names)
+    done = passing == count
+    return Standing(f"{'✓' if done else '…'} {passing} of {count} visible checks pass", done)
 
 
 def loose_ends(path: Path) -> list[str]:
-    """What is unsaved or unanswered in one notebook."""
-    cells = cells_of(path)
-    found = [
-        f"Unsaved work: the `{name}` that you last ran is not the one in {path.name}. "
-        "Run the answer cell, save (Ctrl-S, or Cmd-S on a Mac), then run this cell again."
-        for name in exercises_in(cells)
-        if _is_unsaved(name, cells)
-    ]
+    """What is unsaved, unanswered or written twice in one notebook."""
+    cells, found = cells_of(path), []
+    for name in exercises_in(cells):
+        if not all_is_saved() and _is_unsaved(name, cells):
+            found.append(
+                f"Unsaved work: the `{name}` that you last ran is not the one in {path.name}. "
+                "Run the answer cell, save (Ctrl-S, or Cmd-S on a Mac), then run this cell again."
+            )
+        found += later_version(path, name, path.parent) + versions_in_copies(name, path.parent)
     written = [cell for cell in cells if nbgrader_of(cell).get("solution")]
     if any(text_of(cell).strip() in ("", _WRITTEN_STUB) for cell in written):
         found.append(f"The written question in {path.name} has no saved answer yet.")
     return found
+
+
+def all_is_saved() -> bool:
+    """Only the site can tell: it saves every open file before it runs a cell."""
+    return bool(os.environ.get("BONEYARD_ALL_SAVED"))
+
+
+def clock(moment: datetime) -> str:
+    return f"{moment:%H:%M} on {moment.day} {moment:%B}"
+
+
+def _program(cells: Sequence[Cell], name: str, folder: Path) -> tuple[str, ...]:
+    return program(cells, name, recording(name).uses, lambda file: read_text(folder / file))
 
 
 def _is_unsaved(name: str, cells: Sequence[Cell]) -> bool:

@@ -6,9 +6,9 @@ from pathlib import Path
 from tabletop.display.html import show_list
 from tabletop.display.telling import headline
 from tabletop.exercises import guide, subject_in, visible_verdicts
-from tabletop.lesson.checking import live_namespace, require_known
-from tabletop.lesson.saved import loose_ends
-from tabletop.notebooks import notebook_with
+from tabletop.lesson.checking import NotYet, live_namespace, require_known
+from tabletop.lesson.finding import notebooks_with
+from tabletop.lesson.saved import loose_ends, with_their_uses
 
 
 def summary(exercise: str) -> None:
@@ -16,11 +16,16 @@ def summary(exercise: str) -> None:
     if os.environ.get("NBGRADER_EXECUTION"):
         return
     require_known(exercise)
+    if not all(name in live_namespace() for name in with_their_uses([exercise])):
+        raise NotYet(
+            "Python has not run your answer yet. Choose Run → Run All Above Selected Cell, "
+            "then run this cell again."
+        )
     subject = subject_in(live_namespace(), exercise)
     found = visible_verdicts(exercise, subject)
     passing = sum(verdict.passed for verdict in found)
     title = f"{passing} of {len(found)} visible checks pass"
-    path = notebook_with(exercise, Path.cwd())
+    path = next(iter(notebooks_with(exercise, Path.cwd())), None)
     advice = guide(exercise).advise(found, subject)
     notes = [
         "Hidden checks remain: grading tries the same rules on more cases.",

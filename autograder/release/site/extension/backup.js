@@ -69,10 +69,16 @@ async function* filesUnder(contents, folder) {
   }
 }
 
-// A file that the student has saved, or null. The site's own files have ordinary addresses.
-async function ownFile(contents, path) {
+// Has the student saved this file? The site's own files have ordinary addresses.
+export async function isOwn(contents, path) {
   const address = await contents.getDownloadUrl(path);
-  if (!address.startsWith("blob:")) return null;
+  URL.revokeObjectURL(address);
+  return address.startsWith("blob:");
+}
+
+async function ownFile(contents, path) {
+  if (!(await isOwn(contents, path))) return null;
+  const address = await contents.getDownloadUrl(path);
   const bytes = new Uint8Array(await (await fetch(address)).arrayBuffer());
   URL.revokeObjectURL(address);
   return bytes;

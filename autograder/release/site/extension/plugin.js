@@ -2,7 +2,11 @@
 import { download, downloadAll, restore } from "./backup.js";
 import { Saver } from "./saving.js";
 
-const START_PAGE = "start-here.ipynb";
+// Its Python starts only when a cell is run, so as not to slow the lesson's.
+const START_PAGE = {
+  path: "start-here.ipynb",
+  kernelPreference: { shouldStart: false, autoStartDefault: true, canStart: true, language: "python" },
+};
 
 export function plugin(library) {
   return {
@@ -19,8 +23,8 @@ async function start(app, library) {
   const { contents } = app.serviceManager;
   const warn = (text) => Notification.warning(text, { autoClose: false });
   const tell = (title, body) => showDialog({ title, body, buttons: [Dialog.okButton()] });
-  const saver = new Saver(warn);
-  const openStartPage = () => app.commands.execute("docmanager:open", { path: START_PAGE });
+  const saver = new Saver(contents, warn);
+  const openStartPage = () => app.commands.execute("docmanager:open", START_PAGE);
 
   async function offerRestart() {
     const session = app.shell.currentWidget?.sessionContext;
@@ -39,7 +43,7 @@ async function start(app, library) {
     if (!widget?.context || !saver.watch(widget.context)) return;
     widget.context.sessionContext.iopubMessage.connect((_, { content }) => {
       // A cell waits for the save, so do not keep it waiting.
-      if (content.execution_state === "busy") saver.saveAll();
+      if (content.execution_state === "busy") saver.saveEdits();
       const path = content.metadata?.boneyard?.download;
       if (path) download(contents, path).catch((error) => warn(`No download: ${error.message}`));
     });
@@ -48,12 +52,12 @@ async function start(app, library) {
   const actions = {
     "Start page": openStartPage,
     "Download all my work": async () => {
-      await saver.saveAll();
+      await saver.saveEdits();
       await downloadAll(contents);
     },
     "Restore my work": async () => {
       const file = await chooseFile();
-      await saver.saveAll();
+      await saver.saveEdits();
       const report = await restore(contents, file);
       await saver.reload(report.restored);
       await tell("Restore my work", report.text);
