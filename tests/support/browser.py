@@ -79,6 +79,18 @@ class Notebook:
         for name in names:
             self._call("run", name)
 
+    def start(self, name: int | str) -> None:
+        """Run a cell, and wait only until Python is busy."""
+        self.page.evaluate("(name) => void notebook.run(name)", name)
+        self.page.wait_for_function("notebook.kernel.status === 'busy'")
+
+    def errors(self, name: int | str) -> list[str]:
+        return self._call("errors", name)
+
+    def close(self) -> None:
+        """Close the notebook, and stop its Python."""
+        self._call("close")
+
     def command(self, command: str, **arguments: object) -> None:
         """Run one of JupyterLab's commands, such as `notebook:run-all-cells`."""
         self._call("command", command, arguments)

@@ -4,9 +4,12 @@ window.notebook = {
     return window.jupyterapp?.shell.currentWidget;
   },
 
+  get kernel() {
+    return this.panel?.sessionContext?.session?.kernel;
+  },
+
   isReady() {
-    const kernel = this.panel?.sessionContext?.session?.kernel;
-    return kernel?.connectionStatus === "connected" && kernel.status === "idle";
+    return this.kernel?.connectionStatus === "connected" && this.kernel.status === "idle";
   },
 
   async settle() {
@@ -34,6 +37,17 @@ window.notebook = {
     this.panel.content.activeCellIndex = this.index(name);
     this.panel.content.deselectAll();
     await this.command("notebook:run-cell");
+  },
+
+  errors(name) {
+    const outputs = this.panel.content.widgets[this.index(name)].model.outputs.toJSON();
+    return outputs.filter((each) => each.output_type === "error").map((each) => each.traceback.join("\n"));
+  },
+
+  async close() {
+    const { panel } = this;
+    await panel.sessionContext.shutdown();
+    panel.dispose();
   },
 
   async command(id, options) {

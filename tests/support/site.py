@@ -1,9 +1,12 @@
 """Visits a built site in Chromium, as a student does.
 
 with published(folder) as url:
-    lesson = Visitor(browser.new_context(), url).open("dominoes/01-domino.ipynb")
+    student = Visitor(browser.new_context(), url)
+    student.page.goto(url)
+    lesson = student.open("dominoes/01-domino.ipynb")
 """
 
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -37,15 +40,29 @@ class Visitor:
         context.on("request", self._note)
         self.page = context.new_page()
 
-    def arrive(self, path: str = "") -> Notebook:
-        """Follow a link to one notebook, or to the site itself."""
-        self.page.goto(f"{self.url}lab/index.html?path={quote(path)}" if path else self.url)
-        return self.wait_for(path or "start-here.ipynb")
+    def open(self, path: str, python: bool = True) -> Notebook:
+        """Open a notebook, as from the list of files. Without `python`, it opens far sooner."""
+        self.page.wait_for_function("window.jupyterapp?.restored.then(() => true)")
+        options = {} if python else {"kernelPreference": {"shouldStart": False}}
+        Notebook(self.page).command("docmanager:open", path=path, **options)
+        if python:
+            return self.wait_for(path)
+        self.page.evaluate("notebook.settle()")
+        return Notebook(self.page)
 
-    def open(self, path: str) -> Notebook:
-        """Open another notebook, as from the list of files."""
-        Notebook(self.page).command("docmanager:open", path=path)
-        return self.wait_for(path)
+    def stored(self, path: str) -> str:
+        """A notebook as the browser has stored it."""
+        script = "(path) => jupyterapp.serviceManager.contents.get(path, { content: true })"
+        return json.dumps(self.page.evaluate(script, path)["content"], ensure_ascii=False)
+
+    def restore(self, file: Path) -> str:
+        """Choose this file for "Restore my work", and give what the site says."""
+        with self.page.expect_file_chooser() as chooser:
+            self.page.get_by_role("button", name="Restore my work").click()
+        chooser.value.set_files(file)
+        said = self.page.locator(".jp-Dialog-body").inner_text()
+        self.page.locator(".jp-Dialog .jp-mod-accept").click()
+        return said
 
     def wait_for(self, path: str) -> Notebook:
         shown = "(path) => notebook.panel?.context?.path === path && notebook.isReady()"

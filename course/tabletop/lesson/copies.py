@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from tabletop.exercises import recording
 from tabletop.lesson.finding import notebooks_with, place_of
 from tabletop.notebooks import (
     Cell,
@@ -19,49 +20,44 @@ from tabletop.notebooks import (
 )
 
 
-def without_other_versions(cells: Sequence[Cell], name: str) -> list[Cell]:
-    """These cells, less each definition of `name` that would replace the answer cell's."""
-    own = _own_cell(cells, name)
-    return [
-        {**cell, "source": _without(text_of(cell), name)}
-        if own is not None and index > own and _version(cell, name)
-        else cell
-        for index, cell in enumerate(cells)
+def without_other_versions(cells: Sequence[Cell], exercise: str) -> list[Cell]:
+    """These cells, less each definition that would replace one in the answer cell."""
+    kept = list(cells)
+    for name, own in _written_in_answer_cell(cells, exercise).items():
+        for index, cell in enumerate(kept):
+            if index > own and _version(cell, name):
+                kept[index] = {**cell, "source": _without(text_of(cell), name)}
+    return kept
+
+
+def other_versions(exercise: str, folder: Path) -> list[str]:
+    """A note for each differing version in a later cell of the lesson, or in a copy of it."""
+    lesson, *copies = notebooks_with(exercise, folder)
+    cells, place = cells_of(lesson), place_of(lesson, folder)
+    in_later_cells = [
+        f"A later cell of {place} has another `{name}`. Keep the one that you want in the answer "
+        "cell, and delete the other."
+        for name, own in _written_in_answer_cell(cells, exercise).items()
+        if _versions(cells[own + 1 :], name) - {_version(cells[own], name)}
     ]
-
-
-def later_version(path: Path, name: str, folder: Path) -> list[str]:
-    """A note, if a cell below the answer cell defines `name` in another way."""
-    cells = cells_of(path)
-    own = _own_cell(cells, name)
-    if own is None or not _versions(cells[own + 1 :], name) - {_version(cells[own], name)}:
-        return []
-    return [
-        f"A later cell of {place_of(path, folder)} has another `{name}`. Keep the one that you "
-        "want in the answer cell, and delete the other."
-    ]
-
-
-def versions_in_copies(name: str, folder: Path) -> list[str]:
-    """A note for each copy of the lesson that has a `name` which the lesson lacks."""
-    lesson, *copies = notebooks_with(name, folder)
-    used = _versions(cells_of(lesson), name)
-    return [
+    return in_later_cells + [
         f"{place_of(copy, folder)} has another `{name}`, which is not used. If that is the one "
-        f"that you want, paste it into {place_of(lesson, folder)}."
+        f"that you want, paste it into {place}."
         for copy in copies
-        if _versions(cells_of(copy), name) - used
+        for name in recording(exercise).names
+        if _versions(cells_of(copy), name) - _versions(cells, name)
     ]
 
 
-def _own_cell(cells: Sequence[Cell], name: str) -> int | None:
-    """Where the answer cell is, if the student has written in it, even what Python cannot read."""
-    starts = re.compile(rf"(?m)^(class|def)\s+{re.escape(name)}\b")
+def _written_in_answer_cell(cells: Sequence[Cell], exercise: str) -> dict[str, int]:
+    """For each name that the student has written there, even unreadably: the cell's index."""
+    found: dict[str, int] = {}
     for index, cell in enumerate(cells):
-        text = as_python(text_of(cell)) if id_of(cell) == name else ""
-        if starts.search(text) and not is_outline(text, name):
-            return index
-    return None
+        text = as_python(text_of(cell)) if id_of(cell) == exercise else ""
+        for name in re.findall(r"(?m)^(?:class|def)\s+(\w+)", text):
+            if name in recording(exercise).names and not is_outline(text, name):
+                found.setdefault(name, index)
+    return found
 
 
 def _versions(cells: Sequence[Cell], name: str) -> set[str]:

@@ -5,9 +5,9 @@ from typing import Any, NoReturn
 
 from tabletop.display.errors import error_text
 from tabletop.engine.loading import Loaded
-from tabletop.exercises import recording
-from tabletop.lesson.checking import NotYet, require_known
-from tabletop.lesson.copies import later_version, versions_in_copies
+from tabletop.exercises import exercises_with, recording
+from tabletop.lesson.checking import NotYet
+from tabletop.lesson.copies import other_versions
 from tabletop.lesson.finding import notebooks_with, place_of
 from tabletop.lesson.saved import checks_passing, load_saved
 
@@ -23,28 +23,29 @@ def earlier(*names: str) -> Any:
     For example: `domino, hand = earlier("domino", "hand")`. A lesson can be in this folder, or in
     a folder beside it.
     """
-    for name in names:
-        require_known(name)
+    homes = {name: each for each in exercises_with() for name in recording(each).names}
+    if unknown := [name for name in names if name not in homes]:
+        raise NotYet(f"No lesson has an answer {unknown[0]!r}. Try one of: {', '.join(homes)}.")
     folder = Path.cwd()
-    loaded = load_saved(names, folder)
+    loaded = load_saved([homes[name] for name in names], folder)
     found = []
     for name in names:
-        if paths := notebooks_with(name, folder):
-            report = _standing(name, place_of(paths[0], folder), loaded)
-            notes = later_version(paths[0], name, folder) + versions_in_copies(name, folder)
+        if paths := notebooks_with(homes[name], folder):
+            report = _standing(name, homes[name], place_of(paths[0], folder), loaded)
+            notes = other_versions(homes[name], folder)
         else:
             report, notes = _NO_LESSON.format(name), []
         print(report, *notes, sep="\n  ")
-        found.append(loaded.names.get(name) or _absent(name, report))
+        found.append(loaded.names[name] if name in loaded.names else _absent(name, report))
     return found[0] if len(found) == 1 else tuple(found)
 
 
-def _standing(name: str, place: str, loaded: Loaded) -> str:
+def _standing(name: str, exercise: str, place: str, loaded: Loaded) -> str:
     if name not in loaded.names:
-        causes = [error_text(each.seen) for each in loaded.problems if each.name == name]
+        causes = [error_text(each.seen) for each in loaded.problems if each.name == exercise]
         cause = f" ({causes[0]})" if causes else ""
         return f"✗ {place} does not define `{name}`{cause}. Put that right, and save it."
-    passing, count = checks_passing(name, loaded), len(recording(name).checks)
+    passing, count = checks_passing(exercise, loaded), len(recording(exercise).checks)
     if passing == count:
         return f"✓ Using your `{name}` from {place}."
     return (

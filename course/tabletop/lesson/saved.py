@@ -11,7 +11,7 @@ from tabletop.engine.guard import Guard
 from tabletop.engine.loading import Loaded, Source, load
 from tabletop.exercises import exercises_with, recording, subject_in, visible_verdicts
 from tabletop.lesson.checking import live_namespace
-from tabletop.lesson.copies import later_version, versions_in_copies, without_other_versions
+from tabletop.lesson.copies import other_versions, without_other_versions
 from tabletop.lesson.finding import notebooks_with
 from tabletop.notebooks import (
     Cell,
@@ -53,7 +53,8 @@ def load_saved(names: Sequence[str], folder: Path, graded: Path | None = None) -
     for name in with_their_uses(names):
         for path in [graded] if graded and name in own else notebooks_with(name, folder)[:1]:
             cells = cells_of(path) if name in own else without_other_versions(cells_of(path), name)
-            sources.append(Source(name, _program(cells, name, path.parent)))
+            defined = () if recording(name).names == (name,) else recording(name).names
+            sources.append(Source(name, _program(cells, name, path.parent), names=defined))
             homes.append(str(path.parent.resolve()))
     # A lesson in another folder imports the helpers that are beside it.
     before, sys.path = sys.path, [*sys.path, *homes]
@@ -74,7 +75,7 @@ def standing(path: Path) -> Standing:
     if not names:
         return Standing("open it to run its tests")
     programs = {name: _program(cells, name, path.parent) for name in names}
-    if all(any(is_outline(text, name) for text in programs[name]) for name in names):
+    if all(_is_untouched(name, programs[name]) for name in names):
         return Standing("○ not started")
     loaded = load_saved(names, path.parent, graded=path)
     passing = sum(checks_passing(name, loaded) for name in names)
@@ -92,7 +93,7 @@ def loose_ends(path: Path) -> list[str]:
                 f"Unsaved work: the `{name}` that you last ran is not the one in {path.name}. "
                 "Run the answer cell, save (Ctrl-S, or Cmd-S on a Mac), then run this cell again."
             )
-        found += later_version(path, name, path.parent) + versions_in_copies(name, path.parent)
+        found += other_versions(name, path.parent)
     written = [cell for cell in cells if nbgrader_of(cell).get("solution")]
     if any(text_of(cell).strip() in ("", _WRITTEN_STUB) for cell in written):
         found.append(f"The written question in {path.name} has no saved answer yet.")
@@ -112,9 +113,15 @@ def _program(cells: Sequence[Cell], name: str, folder: Path) -> tuple[str, ...]:
     return program(cells, name, recording(name).uses, lambda file: read_text(folder / file))
 
 
+def _is_untouched(name: str, texts: Sequence[str]) -> bool:
+    outlines = [any(is_outline(text, each) for text in texts) for each in recording(name).names]
+    return all(outlines)
+
+
 def _is_unsaved(name: str, cells: Sequence[Cell]) -> bool:
     """The kernel cannot see the editor, so this goes by what it has been asked to run."""
-    starts = (f"class {name}:", f"class {name}(", f"def {name}(", f"{name} = ")
+    forms = ("class {}:", "class {}(", "def {}(", "{} = ")
+    starts = tuple(form.format(each) for form in forms for each in recording(name).names)
     history = getattr(live_namespace().get("get_ipython", dict)(), "history_manager", None)
     ran = [
         text

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from tabletop.display.html import show_list
 from tabletop.display.telling import headline
-from tabletop.exercises import guide, subject_in, visible_verdicts
+from tabletop.exercises import guide, recording, subject_in, visible_verdicts
 from tabletop.lesson.checking import NotYet, live_namespace, require_known
 from tabletop.lesson.finding import notebooks_with
 from tabletop.lesson.saved import loose_ends, with_their_uses
@@ -16,7 +16,8 @@ def summary(exercise: str) -> None:
     if os.environ.get("NBGRADER_EXECUTION"):
         return
     require_known(exercise)
-    if not all(name in live_namespace() for name in with_their_uses([exercise])):
+    needed = [recording(each).names for each in with_their_uses([exercise])]
+    if any(live_namespace().keys().isdisjoint(names) for names in needed):
         raise NotYet(
             "Python has not run your answer yet. Choose Run → Run All Above Selected Cell, "
             "then run this cell again."
