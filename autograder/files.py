@@ -4,14 +4,33 @@ import hashlib
 import os
 import shutil
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
+
+from autograder.errors import BoneyardError
 
 
 def write_whole(path: Path, content: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.partial")
-    partial.write_bytes(content)
-    partial.replace(path)
+    try:
+        partial.write_bytes(content)
+        partial.replace(path)
+    except OSError:
+        with suppress(OSError):
+            partial.unlink()
+        raise
+
+
+def write_asked_for(path: Path, content: bytes) -> None:
+    """A file whose place the user can choose, and may have open in a spreadsheet."""
+    try:
+        write_whole(path, content)
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", None) or "it is a folder"
+        raise BoneyardError(
+            f"{path} cannot be written ({cause}). Close it, or choose another with -o."
+        ) from error
 
 
 def swap_in(new: Path, target: Path) -> None:
