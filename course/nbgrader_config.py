@@ -20,10 +20,18 @@ c.AssignLatePenalties.plugin_class = "autograder.record.late.LatePenalty"
 # c.LatePenalty.cap = 0.5
 # c.CourseClock.time_zone = "Europe/London"
 
+# What each assignment is worth in `boneyard totals`. With no weights, the marks are added up.
+# c.Totals.weights = {"dominoes": 50, "pig": 25, "strategy": 25}
+
 # What a student's code may use, and how much of a hand-in is read. These are the defaults.
 # c.RunLimits.cpu_seconds = 1.0
 # c.RunLimits.memory_mb = 256
 # c.InputLimits.file_megabytes = 100
+
+# Formgrader's Generate, Autograde and Generate Feedback go through Boneyard, as do their commands.
+c.GenerateAssignment.exporter_class = "autograder.stock.takeover.Notebooks"
+c.Autograde.exporter_class = "autograder.stock.takeover.Notebooks"
+c.GenerateFeedback.exporter_class = "autograder.stock.takeover.Pages"
 
 # Without HideTests, `nbgrader generate_feedback` would print the hidden tests.
 c.GenerateFeedback.preprocessors = [

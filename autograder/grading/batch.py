@@ -11,8 +11,8 @@ from autograder.folder.attempts import History
 from autograder.folder.course import Course
 from autograder.folder.results import Result, read_result, write_result
 from autograder.folder.rows import submissions
+from autograder.folder.stock_notebooks import is_rewritten
 from autograder.folder.students import written_id
-from autograder.grading.currency import is_rewritten
 from autograder.grading.digests import checks_digest, release_digest, work_digests
 from autograder.grading.lateness import Lateness
 from autograder.grading.manual_marks import put_back

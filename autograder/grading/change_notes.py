@@ -53,11 +53,13 @@ def write_notes(
             for each in aside[student]
             if each.lesson == lesson.name and answer_of(lesson, each.cell) == row.cell
         ]
-        same_text = [each for each in marks if (student, each) in repriced]
-        # The first release wrote a note, and kept no more than that.
-        note = _stored_note(row)
-        if marks:
-            note = _note(_REPRICED, same_text) if same_text else _note(_CHANGED, marks)
+        missed = [m for m in marks if m.comment or _waits(grades.get((student, m.lesson, m.cell)))]
+        same_text = [each for each in missed if (student, each) in repriced]
+        if missed:
+            note = _note(_REPRICED, same_text) if same_text else _note(_CHANGED, missed)
+        else:
+            # The first release wrote a note, and kept no more than that.
+            note = "" if marks else _stored_note(row)
         notes[row] = "" if _is_marked_again(lesson, row, grades) else note
     changed = {row: note for row, note in notes.items() if note != _stored_note(row)}
     update(book, COMMENTS, ({"row": r.id, "auto_comment": n or None} for r, n in changed.items()))
@@ -75,9 +77,13 @@ def _is_marked_again(lesson: Lesson, comment: Any, grades: Mapping[RowKey, Any])
     cells = [comment.cell, *(t for t in lesson.tests if lesson.exercise_of[t] == comment.cell)]
     keys = [(comment.student_id, lesson.name, cell) for cell in cells]
     rows = [grades[key] for key in keys if key in grades]
-    if any(row.manual_score is None and row.needs_manual_grade for row in rows):
+    if any(map(_waits, rows)):
         return False
     return bool(comment.manual_comment) or any(row.manual_score is not None for row in rows)
+
+
+def _waits(grade: Any) -> bool:
+    return bool(grade and grade.manual_score is None and grade.needs_manual_grade)
 
 
 def _note(cause: str, marks: Iterable[SetAside]) -> str:

@@ -7,10 +7,11 @@ from typing import Any
 from autograder.folder.assignment import Assignment, points_of, role_of
 from autograder.folder.attempts import History
 from autograder.folder.course import Course
-from autograder.folder.results import ByCell, Result, read_result, write_result
+from autograder.folder.results import Result, read_result, write_result
 from autograder.folder.rows import RowKey
+from autograder.folder.stock_notebooks import has_same_work, is_rewritten
 from autograder.grading.digests import release_digest, work_digests
-from tabletop.notebooks import Cell, cells_of, id_of, nbgrader_of, text_of
+from tabletop.notebooks import Cell, cells_of, id_of, text_of
 
 _UNGRADED = "This hand-in is not graded as it now stands."
 _RELEASED = "The release or the grading settings have changed since this was graded."
@@ -42,8 +43,10 @@ class Currency:
             return _UNGRADED
         if not self._is_this_release(result, folder):
             return _RELEASED
-        rows = ((self._grades.get((student, *key)), s) for *key, s in result.automatic_marks())
-        if is_rewritten(result, folder) or any(not row or row.auto_score != s for row, s in rows):
+        if is_rewritten(result, folder) or not all(
+            (row := self._grades.get((student, lesson, cell))) and row.auto_score == score
+            for lesson, cell, score in result.automatic_marks()
+        ):
             return _OVERWRITTEN
         return ""
 
@@ -72,34 +75,6 @@ class Currency:
             and _tests(cells_of(path)) == _tests(lesson.cells)
             for lesson in self._assignment.lessons
         )
-
-
-def is_rewritten(result: Result, autograded: Path) -> bool:
-    """Are the notebooks that Formgrader shows no longer those that were written with `result`?"""
-    try:
-        return any((autograded / f"{n}.ipynb").stat().st_size != s for n, s in result.sizes.items())
-    except OSError:
-        return True
-
-
-def answers_in(folder: Path) -> ByCell[str]:
-    return {
-        path.stem: {id_of(c): text_of(c) for c in cells_of(path) if nbgrader_of(c).get("solution")}
-        for path in folder.glob("*.ipynb")
-    }
-
-
-def has_same_work(submitted: Path, autograded: Path) -> bool:
-    """Is each notebook that nbgrader graded still as the student has it, in its open cells?"""
-
-    def work(path: Path) -> list[str]:
-        cells = [(cell, nbgrader_of(cell)) for cell in cells_of(path)]
-        return [text_of(cell) for cell, tags in cells if tags.get("solution") or not tags]
-
-    return all(
-        (submitted / path.name).is_file() and work(submitted / path.name) == work(path)
-        for path in autograded.glob("*.ipynb")
-    )
 
 
 def outdate_first_releases_results(course: Course, assignment: str) -> None:

@@ -41,7 +41,9 @@ def set_aside_changed(
             was, now = (given_on(each, lessons[name], cell) for each in by_student[student])
             if was != now and table is GRADES:
                 leaving[student].append(_score(row, was, points[name, cell]))
-                grades.append((row, cell in lessons[name].tests or row.auto_score is None))
+                # A test that was overruled on readable code deserves a second look.
+                overruled = cell in lessons[name].tests and was != by_student[student][0].hand_in
+                grades.append((row, overruled or row.auto_score is None))
             elif was != now:
                 leaving[student].append(SetAside(name, cell, was, comment=row.manual_comment))
                 comments.append({"row": row.id})

@@ -19,7 +19,7 @@ from autograder.folder.rows import (
     submissions,
     update,
 )
-from autograder.grading.currency import answers_in, is_rewritten
+from autograder.folder.stock_notebooks import answers_in, is_rewritten
 from autograder.grading.manual_marks import put_back, set_aside_changed
 from autograder.grading.student import Graded
 from autograder.rebuild.lesson_copy import same_words

@@ -4,6 +4,7 @@ import shutil
 from autograder.demo.work import Work
 from autograder.folder.course import Course
 from tests.support.commands import (
+    STOCK,
     add_test,
     auto_scores,
     boneyard,
@@ -37,7 +38,7 @@ def test_marks_equal_stock_nbgraders_cell_for_cell_and_its_feedback_leaks_nothin
     scores = auto_scores(course, "faulty")
     assert [scores[n] for n in ("domino-plain", "hand-partial", "hand-play")] == [0, 1.5, 3]
     for each in (stock, course):
-        nbgrader(each.root, "generate_feedback", "dominoes", "--student=faulty", "--force")
+        nbgrader(each.root, "generate_feedback", "dominoes", "--student=faulty", "--force", *STOCK)
         pages = [
             page.read_text("utf-8") for page in each.feedback("faulty", "dominoes").glob("*.html")
         ]
@@ -55,7 +56,7 @@ def test_the_stock_commands_from_generating_through_the_exchange_to_export(cours
     configure(course, *shared)
     settings = "\n".join(["c = get_config()", "c.CourseDirectory.course_id = 'boneyard'", *shared])
     write_files(home, {"nbgrader_config.py": settings.encode()})
-    nbgrader(course.root, "generate_assignment", "pig", "--force")
+    nbgrader(course.root, "generate_assignment", "pig", "--force", *STOCK)
     nbgrader(course.root, "release_assignment", "pig")
     nbgrader(home, "fetch_assignment", "pig")
     assert "VALIDATION FAILED" in nbgrader(home / "pig", "validate", "06-pig-object.ipynb")

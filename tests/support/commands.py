@@ -20,6 +20,12 @@ from tabletop.notebooks import id_of
 from tests.support.downloads import write_files
 
 SCRIPTS = Path(sysconfig.get_path("scripts"))
+# With these, `nbgrader` does its own work even on what Boneyard has released or graded.
+STOCK = (
+    "--GenerateAssignment.exporter_class=nbconvert.NotebookExporter",
+    "--Autograde.exporter_class=nbconvert.NotebookExporter",
+    "--GenerateFeedback.exporter_class=nbconvert.HTMLExporter",
+)
 REPOSITORY = Path(__file__).parents[2]
 
 
@@ -38,7 +44,7 @@ def boneyard(course, *arguments, fails=False):
     return printed.getvalue()
 
 
-def nbgrader(folder, *arguments):
+def nbgrader(folder, *arguments, fails=False):
     path = {"PATH": f"{SCRIPTS}{os.pathsep}{os.environ['PATH']}"}
     command = [SCRIPTS / "nbgrader", *arguments]
     done = subprocess.run(
@@ -48,7 +54,7 @@ def nbgrader(folder, *arguments):
         capture_output=True,
         encoding="utf-8",
     )
-    assert done.returncode == 0, done.stderr
+    assert bool(done.returncode) == fails, done.stderr
     return done.stdout + done.stderr
 
 

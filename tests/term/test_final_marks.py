@@ -1,0 +1,138 @@
+"""A mark is final only while it follows from the hand-in and the release."""
+
+import shutil
+from unittest.mock import patch
+
+import pytest
+
+from autograder.cli._opening import opened
+from autograder.folder.gradebook import open_gradebook
+from autograder.grading import batch, saving
+from autograder.grading.exported import changed_since_export, remember_exported
+from autograder.grading.standings import standings
+from tests.support.commands import boneyard, configure, edit_source, hand_in
+from tests.support.tiny import answered, both, mark, set_points
+
+
+def ada(course):
+    with opened("tiny", course.root) as it:
+        return next(each for each in standings(*it) if each.student == "ada")
+
+
+def regraded(course, files=None):
+    hand_in(course, "ada", files or {}, "tiny")
+    boneyard(course, "grade", "tiny")
+    return ada(course)
+
+
+def in_formgrader(course):
+    """What is in the comment box of `double_why`, and whether its notebook is flagged."""
+    with open_gradebook(course) as book:
+        comment = book.find_comment("double_why", "double", "tiny", "ada")
+        return comment.comment, comment.notebook.flagged
+
+
+def test_a_manual_mark_leaves_with_its_text_and_comes_back_with_it(tiny):
+    now = regraded(tiny, answered(tiny, "double", why="I have no idea."))
+    assert now.status == "waiting for manual marks" and "had 2 by hand" in now.notes[0]
+    note, flagged = in_formgrader(tiny)
+    assert flagged and note.endswith("The comment was: Well put.")
+    mark(tiny, "ada", "double_why", 0)
+    assert (ada(tiny).total, ada(tiny).notes) == (5, ())
+    assert regraded(tiny, answered(tiny, "double", why="  Because.\n")).total == 7
+    assert in_formgrader(tiny) == ("Well put.", False)
+    assert regraded(tiny, answered(tiny, "double", why="I have no idea.")).total == 5
+
+
+def test_an_overruled_test_and_extra_credit_belong_to_the_code(tiny):
+    mark(tiny, "ada", "double-works", 0.5)
+    with open_gradebook(tiny) as book:
+        book.find_grade("double-works", "double", "tiny", "ada").extra_credit = 3
+        book.db.commit()
+    assert ada(tiny).total == 8.5
+    assert regraded(tiny, answered(tiny, "double", right=False)).total is None
+    mark(tiny, "ada", "double-works", 0)
+    assert ada(tiny).total == 5
+    assert regraded(tiny, answered(tiny, "double")).total == 8.5
+
+
+def test_marks_given_on_one_unreadable_file_are_not_for_another(tiny):
+    for content in (b"%PDF one", b"%PDF two"):
+        now = regraded(tiny, dict.fromkeys(both(tiny), content))
+        assert now.total is None and not any(each.by_hand or each.answer for each in now.marks)
+        mark(tiny, "ada", "double-works", 2)
+    boneyard(tiny, "grade", "tiny", "--accept", "ada")
+    assert ada(tiny).total == 2 and "double.ipynb" in " ".join(ada(tiny).accepted)
+    assert regraded(tiny, both(tiny)).total == 7
+
+
+@pytest.mark.parametrize("step", ["write_result", "put_back"])
+def test_a_run_that_is_killed_between_its_steps_loses_no_mark(tiny, step):
+    for why, total in (("Another.", None), ("Because.", 7)):
+        hand_in(tiny, "ada", answered(tiny, "double", why=why), "tiny")
+        with patch.object(saving, step, side_effect=OSError("The disk is full")):
+            boneyard(tiny, "grade", "tiny", fails=True)
+        assert ada(tiny).total is None
+        assert regraded(tiny).total == total
+
+
+def test_new_points_hold_the_marks_and_a_manual_one_is_given_again_or_scaled(tiny):
+    set_points(tiny, "double-works", 5)
+    set_points(tiny, "double_why", 1)
+    set_points(tiny, "square_why", 4)
+    assert ada(tiny).total == 7
+    boneyard(tiny, "release", "tiny")
+    mark(tiny, "ada", "double_why", 0.5)
+    assert ada(tiny).total is None and "boneyard grade tiny" in ada(tiny).attention[0]
+    now = regraded(tiny)
+    assert now.total is None and "square_why had 1 of 2 by hand" in " ".join(now.notes)
+    with opened("tiny", tiny.root) as it:
+        batch.scale_marks(*it)
+    assert (ada(tiny).total, ada(tiny).possible, ada(tiny).notes) == (5 + 0.5 + 2 + 2, 12, ())
+
+
+def test_a_manual_mark_above_its_points_is_held(tiny):
+    mark(tiny, "ada", "double_why", 3)
+    boneyard(tiny, "grade", "tiny", "--accept", "ada")
+    assert ada(tiny).total is None and "is worth 2" in ada(tiny).attention[0]
+
+
+def test_new_prose_holds_nothing_but_a_new_test_does(tiny):
+    edit_source(tiny, "double", lambda cells, _: cells[0].update(source="# Twice"))
+    boneyard(tiny, "release", "tiny")
+    assert ada(tiny).total == 7
+    edit_source(
+        tiny, "double", lambda _, cell: cell("double-works").update(source="assert double(1)")
+    )
+    boneyard(tiny, "release", "tiny")
+    assert ada(tiny).total is None
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda course: configure(course, "c.Mistakes.carry_forward = False"),
+        lambda course: configure(course, "c.RunLimits.cpu_seconds = 3"),
+        lambda course: shutil.rmtree(course.autograded("ada", "tiny")),
+    ],
+)
+def test_what_else_a_mark_follows_from(tiny, change):
+    change(tiny)
+    assert ada(tiny).total is None and "boneyard grade tiny" in ada(tiny).attention[0]
+    assert regraded(tiny).total == 7
+
+
+def test_a_mark_that_changes_after_it_was_exported_is_listed(tiny):
+    def changes():
+        return [each[2:] for each in changed_since_export(tiny, "tiny", [ada(tiny)])]
+
+    assert changes() == []
+    remember_exported(tiny, "tiny", [ada(tiny)])
+    assert changes() == []
+    hand_in(tiny, "ada", answered(tiny, "square", right=False), "tiny")
+    remember_exported(tiny, "tiny", [ada(tiny)])
+    assert changes() == [("7 / 8", "needs attention")]
+    remember_exported(tiny, "tiny", [regraded(tiny)])
+    assert changes() == []
+    mark(tiny, "ada", "square_why", 2)
+    assert changes() == [("5 / 8", "6 / 8")]
