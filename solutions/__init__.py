@@ -5,6 +5,16 @@
 [1|2]
 """
 
-from solutions import board, domino, domino_player, game, hand, pig, pig_strategy
+from solutions import board, domino, domino_player, fives, game, hand, house_pig, pig, pig_strategy
 
-__all__ = ["board", "domino", "domino_player", "game", "hand", "pig", "pig_strategy"]
+__all__ = [
+    "board",
+    "domino",
+    "domino_player",
+    "fives",
+    "game",
+    "hand",
+    "house_pig",
+    "pig",
+    "pig_strategy",
+]

@@ -22,7 +22,7 @@ settings.load_profile("seeded")
 @pytest.fixture(scope="session")
 def pristine(tmp_path_factory):
     """A course that no test may change."""
-    return create_course(tmp_path_factory.mktemp("pristine"))
+    return create_course(tmp_path_factory.mktemp("pristine"), seed=0)
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from autograder.folder.assignment import role_of
 from autograder.folder.course import bundled
 from tabletop.exercises import guide
 from tabletop.notebooks import cells_of, id_of, text_of
-from tests.support.answers import EXERCISES, MODELS
+from tests.support.answers import EXERCISES, MODELS, WORKSHOP
 
 LESSONS = {
     id_of(cell): cells
@@ -16,6 +16,8 @@ LESSONS = {
     for cell in cells
     if role_of(cell) == "answer"
 }
+# Lesson 9 has two exercises, and the panel is the first one's.
+ONE_A_LESSON = [name for name in BUILT_IN if name != "fives"]
 
 
 def prose(name):
@@ -39,12 +41,13 @@ class Bare(ast.NodeTransformer):
 
 
 def definitions(source):
+    source = re.sub(r"(?m)^    my_id = .*", "", source)  # It picks a card, and is not a rule.
     body = Bare().visit(ast.parse(source)).body
     return {node.name: ast.unparse(node) for node in body if hasattr(node, "name")}
 
 
 def test_there_is_a_lesson_for_each_exercise():
-    assert sorted(EXERCISES) == sorted(LESSONS) == sorted(BUILT_IN)
+    assert sorted(EXERCISES + WORKSHOP) == sorted(LESSONS) == sorted(BUILT_IN)
 
 
 @pytest.mark.parametrize("name", BUILT_IN)
@@ -57,14 +60,16 @@ def test_the_model_answer_is_the_reference(name):
 def test_each_check_has_a_test_cell_and_a_section(name):
     checks = find_exercise(name).checks
     tests = [id_of(cell) for cell in LESSONS[name] if role_of(cell) == "test"]
-    assert sorted(tests) == sorted(check.id for check in checks)
+    assert sorted(each for each in tests if each.startswith(f"{name}-")) == sorted(
+        check.id for check in checks
+    )
     sections = {check.section for check in checks} | {
         mistake.remark.section for mistake in guide(name).mistakes
     }
     assert sections - {""} <= set(re.findall(r"(?m)^## (.*)", prose(name)))
 
 
-@pytest.mark.parametrize("name", BUILT_IN)
+@pytest.mark.parametrize("name", ONE_A_LESSON)
 def test_each_lesson_has_all_its_parts(name):
     code = [text_of(cell).splitlines()[-1] for cell in LESSONS[name] if cell["cell_type"] == "code"]
     assert {f'panel("{name}")', f'summary("{name}")', "pack()"} <= set(code)
@@ -76,7 +81,7 @@ def test_each_lesson_has_all_its_parts(name):
     assert all(text.count("✓ Yes.") == 1 and "✗ No." in text for text in questions)
 
 
-@pytest.mark.parametrize("name", BUILT_IN)
+@pytest.mark.parametrize("name", ONE_A_LESSON)
 def test_a_code_host_shows_a_picture_of_the_panel(name):
     (cell,) = [cell for cell in LESSONS[name] if text_of(cell).endswith(f'panel("{name}")')]
     assert set(cell["outputs"][0]["data"]) == {"text/plain", "image/svg+xml"}

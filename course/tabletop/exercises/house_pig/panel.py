@@ -1,0 +1,79 @@
+"""Lesson 10: Pig for two people, by the student's own house rules."""
+
+from typing import Any, NamedTuple
+
+from tabletop.drawing import dice_svg
+from tabletop.exercises.house_pig.cards import STATE, card_for
+from tabletop.exercises.house_pig.judging import kits_deck, typed_id
+from tabletop.panels.table import Table, Trouble
+
+
+class Position(NamedTuple):
+    player: int
+    scores: list[int]
+    turn_total: int
+    winner: Any
+    target: int
+
+
+class HouseTable(Table):
+    title = "Pig, by your house rules"
+    picture = dice_svg([4, 4, 6])
+
+    def set_up(self) -> None:
+        self.moves = ""
+
+    def on_move(self, value: str) -> None:
+        if self._positions()[-1].winner is None:
+            self.moves += str(self.chance.randint(1, 6)) if value == "roll" else "h"
+
+    def on_undo(self, value: str) -> None:
+        self.moves = self.moves[:-1]
+
+    def look(self) -> dict[str, Any]:
+        positions, typed = self._positions(), typed_id(self.subject)
+        steps = list(zip(positions, self.moves, positions[1:], strict=False))
+        log = [_told(*step) for step in steps]
+        self.said = log[-1] if log else "Player 0 starts."
+        thrown: list[int] = []
+        for n, (before, move, _) in enumerate(steps):
+            if n and positions[n - 1].player != before.player:
+                thrown = []
+            thrown += [] if move == "h" else [int(move)]
+        card = card_for(typed, kits_deck()) if typed else None
+        return {"now": positions[-1], "thrown": thrown, "lines": log, "card": card}
+
+    def _positions(self) -> list[Position]:
+        """The game before each move, and now. It is only watched: the rules are the student's."""
+        look = f"seen.append([{STATE}, g.target])"
+        rows = self.run(
+            "g, seen = house_pig(), []",
+            look,
+            f"for move in {self.moves!r}:",
+            "    g.hold() if move == 'h' else g.roll(int(move))",
+            f"    {look}",
+            "seen",
+        )
+        positions = [Position(*row) for row in rows]
+        for player, scores, *_ in positions:
+            if player not in (0, 1) or [type(each) for each in scores] != [int, int]:
+                raise Trouble(
+                    f"`g.player` is `{player}` and `g.scores` is `{scores}`. "
+                    "These should be 0 or 1, and two whole numbers."
+                )
+        return positions
+
+
+def _told(before: Position, move: str, after: Position) -> str:
+    did = f"Player {before.player} {'held' if move == 'h' else f'threw a {move}'}"
+    scores = "The scores are {} and {}.".format(*after.scores)
+    if after.winner is not None:
+        return f"{did}. {scores} Game over: player {after.winner} wins."
+    if after.player != before.player:
+        return f"{did}, and the turn is over. {scores}"
+    if move == "h":
+        return f"Player {before.player} may not hold yet."
+    return f"{did}. The turn total is {after.turn_total}."
+
+
+TABLE = HouseTable
