@@ -25,8 +25,10 @@ def release(
     from autograder.sandbox.runner import unprotected
 
     course = Course.open(Path())
+    course.require(assignment)
     if warning := unprotected(RunLimits(config=course.config)):
         errors.print(warning, style="yellow")
+    console.print(f"Generating {assignment}, and grading its model answers …")
     warnings = generation.release(course, assignment, drop_marks=drop_marks)
     console.print("The model answers earn every mark.")
     for warning in warnings:

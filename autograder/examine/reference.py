@@ -9,7 +9,7 @@ from autograder.exercises._exercise import Exercise
 from tabletop.engine.guard import Guard
 from tabletop.engine.loading import Source, load
 from tabletop.engine.observation import STOPPED, Observation
-from tabletop.engine.scenarios import observe
+from tabletop.engine.scenarios import compiled, observe
 from tabletop.verdicts.recording import Recording
 
 # An answer that is not there raises these too, so they can never be what is expected.
@@ -50,15 +50,28 @@ class Reference:
         )
 
     def _observe(self, scenarios: Sequence[str]) -> list[Observation]:
+        for scenario in scenarios:
+            self._require_python(scenario)
         with Guard(cpu_seconds=_CPU_SECONDS, wall_seconds=600) as guard:
             observed = observe(scenarios, self._names, guard)
-        for scenario, seen in zip(scenarios, observed, strict=True):
+        for scenario, seen in zip(scenarios, observed, strict=False):
             if seen.error in _PROVES_NOTHING:
                 raise BoneyardError(
                     f"The reference for {self._exercise.name} cannot run this scenario "
                     f"({seen.error}: {seen.message}). Put one of them right:\n{scenario}"
                 )
         return observed
+
+    def _require_python(self, scenario: str) -> None:
+        try:
+            if not scenario.strip():
+                raise SyntaxError("it is empty")
+            compiled(scenario)
+        except (SyntaxError, ValueError, AttributeError) as error:
+            raise BoneyardError(
+                f"A scenario of {self._exercise.name} is not Python in a string ({error}). "
+                f"Put it right:\n{scenario}"
+            ) from error
 
 
 class References:

@@ -21,7 +21,7 @@ def copy_course(old: Course, root: Path) -> Course:
         target = root / path.relative_to(folder)
         target.parent.mkdir(parents=True, exist_ok=True)
         _copy(path, target)
-    (root / SETTINGS).write_bytes(text + _own_places(old).encode())
+    (root / SETTINGS).write_bytes(text + (_own_places(old) + _newer_settings(old, text)).encode())
     write_marker(root, adopted=root if old.is_adopted else None)
     new = Course.open(root)
     for assignment in old.assignments():
@@ -78,3 +78,14 @@ def _own_places(old: Course) -> str:
 
 def _is_inside(path: str) -> bool:
     return not Path(path).is_absolute() and ".." not in Path(path).parts
+
+
+def _newer_settings(old: Course, text: bytes) -> str:
+    """What any new folder has, and an older one may lack."""
+    lines = []
+    if "carry_forward" not in old.config.get("Mistakes", {}):
+        lines += ["# A mistake costs only the check that it belongs to."]
+        lines += ["c.Mistakes.carry_forward = True"]
+    if b"allow_brackets" not in text and not old.is_adopted:
+        lines += ["from autograder.stock.paths import allow_brackets", "allow_brackets()"]
+    return "".join(f"\n{line}" for line in [*lines, ""]) if lines else ""

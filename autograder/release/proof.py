@@ -7,16 +7,41 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from autograder.errors import BoneyardError
+from autograder.examine.reference import References
+from autograder.exercises import ADDED_FOLDER, added_names
 from autograder.folder.assignment import Assignment, Lesson, role_of
 from autograder.folder.course import Course
 from autograder.folder.results import Result
 from autograder.grading.student import Grader
+from autograder.release.audit import doubts_about, faults_in
+from autograder.release.strength import checks_used, strength_of
 from tabletop.display.telling import as_text
 from tabletop.notebooks import id_of
+from tabletop.verdicts.checks import exercise_of
 
 
 def require_proof(course: Course, assignment: Assignment) -> list[str]:
     """Raise unless the marks are right, and give any warnings."""
+    references, used = References(course.root), checks_used(assignment)
+    own = sorted({*map(exercise_of, used)}.intersection(added_names(course.root)))
+    audited = [(references.exercise(name), references.reference(name)) for name in own]
+    faults = [fault for each in audited for fault in faults_in(*each)]
+    _refuse_if(faults, assignment, course.root / ADDED_FOLDER)
+    warnings = _prove_marks(course, assignment)
+    warnings += [doubt for each in audited for doubt in doubts_about(*each, used)]
+    reports = (strength_of(course, assignment, references, name) for name in own)
+    return [*warnings, *filter(None, reports)]
+
+
+def _refuse_if(faults: list[str], assignment: Assignment, folder: Path) -> None:
+    if faults:
+        raise BoneyardError(
+            f"{assignment.name} was not released, and the last release stands. Put this right in "
+            f"{folder}, and release again:\n" + "\n".join(faults)
+        )
+
+
+def _prove_marks(course: Course, assignment: Assignment) -> list[str]:
     with TemporaryDirectory() as scratch, Grader(course, assignment) as grader:
         models, untouched = Path(scratch, "models"), Path(scratch, "untouched")
         models.mkdir()
@@ -31,11 +56,7 @@ def require_proof(course: Course, assignment: Assignment) -> list[str]:
     for lesson, told in _free_marks(assignment, blank):
         # An ordinary nbgrader notebook may give marks away on purpose.
         (warnings if course.is_adopted and not lesson.uses_kit else faults).append(told)
-    if faults:
-        raise BoneyardError(
-            f"{assignment.name} was not released, and the last release stands. Put this right in "
-            f"{course.source(assignment.name)}, and release again:\n" + "\n".join(faults)
-        )
+    _refuse_if(faults, assignment, course.source(assignment.name))
     return [*warnings, *_doubts(assignment, model)]
 
 

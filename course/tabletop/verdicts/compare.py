@@ -16,10 +16,9 @@ _TILE = re.compile(r"\[(\d)\|(\d)\]")
 
 
 def failure_of(
-    scenario: str, trial: Trial | str, expected: Observation, seen: Observation
+    scenario: str, trial: Trial, expected: Observation, seen: Observation
 ) -> Failure | None:
     """How `seen` falls short of `expected`, if it does."""
-    trial = Trial(compare=trial) if isinstance(trial, str) else trial
     by_value = trial.compare in ("equal", "tile")
     if expected.error:
         # The same error from an earlier line proves nothing.

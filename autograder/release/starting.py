@@ -1,0 +1,160 @@
+"""Starts an assignment or an exercise of the instructor's own, and writes its cells."""
+
+import json
+import keyword
+import re
+from pathlib import Path
+from string import Template
+from typing import Any
+from uuid import uuid4
+
+from autograder.errors import BoneyardError
+from autograder.exercises import ADDED_FOLDER, BUILT_IN, find_exercise
+from autograder.exercises._exercise import Exercise
+from autograder.files import write_whole
+from autograder.folder.course import Course
+from autograder.release.outline import with_solution_marks
+from autograder.release.shipped import with_their_delimiters, write_notebook
+from tabletop.notebooks import Cell, cells_of, id_of, text_of
+from tabletop.verdicts.checks import exercise_of
+
+_TEMPLATE = Path(__file__).with_name("templates") / "exercise.txt"
+_KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
+_TEST = """check("{0}")
+### BEGIN HIDDEN TESTS
+from autograder import verify
+
+verify("{0}")
+### END HIDDEN TESTS"""
+
+
+def start(course: Course, assignment: str, name: str = "") -> list[Path]:
+    """Add whatever the exercise `name` lacks, and list the files written. No cell is changed."""
+    if not re.fullmatch(r"\w([\w .-]*\w)?", assignment):
+        raise BoneyardError(
+            f"{assignment!r} cannot name an assignment. Use letters, digits, - and _, as in week4."
+        )
+    if not name and course.notebooks(assignment):
+        return list(dict.fromkeys(_add_test_cells(course, assignment)))
+    path = course.root / ADDED_FOLDER / f"{(name := name or _as_name(assignment))}.py"
+    _require_free(course, assignment, name)
+    written = []
+    if not path.exists():
+        command = f'"{assignment}"' if " " in assignment else assignment
+        text = Template(_TEMPLATE.read_text(encoding="utf-8")).substitute(
+            name=name, command=command
+        )
+        write_whole(path, text.encode())
+        written.append(path)
+    exercise = find_exercise(name, course.root)
+    if exercise and not _notebooks_with(course, assignment, name):
+        written.append(_add_answer_cell(course, assignment, exercise, is_example=bool(written)))
+    return list(dict.fromkeys([*written, *_add_test_cells(course, assignment)]))
+
+
+def _as_name(assignment: str) -> str:
+    name = re.sub(r"\W", "_", assignment)
+    return name if name.isidentifier() and not keyword.iskeyword(name) else f"exercise_{name}"
+
+
+def _require_free(course: Course, assignment: str, name: str) -> None:
+    if not name.isidentifier() or name.startswith("_"):
+        why = "Use letters, digits and _, and start with a letter"
+    elif name in BUILT_IN:
+        why = "One of Boneyard's own has that name"
+    elif others := [
+        a for a in course.assignments() if a != assignment and _notebooks_with(course, a, name)
+    ]:
+        why = f"{others[0]} has a cell with that id"
+    else:
+        return
+    raise BoneyardError(f"{name!r} cannot name an exercise. {why}. Give another with --exercise.")
+
+
+def _notebooks_with(course: Course, assignment: str, name: str) -> list[Path]:
+    return [path for path in course.notebooks(assignment) if name in map(id_of, cells_of(path))]
+
+
+def _add_answer_cell(course: Course, assignment: str, exercise: Exercise, is_example: bool) -> Path:
+    """In the last notebook, before the cell that packs it up."""
+    path = (course.notebooks(assignment) or [course.source(assignment) / f"{assignment}.ipynb"])[-1]
+    notebook = _read(path) if path.exists() else _empty_notebook(assignment)
+    cells, name = notebook["cells"], exercise.name
+    task = "Write `mean(numbers)`. It gives the mean of a list, or `None` if the list is empty."
+    answer = with_their_delimiters(course, with_solution_marks(exercise.reference))
+    added = [
+        _cell("markdown", f"## {name}\n\n{task if is_example else 'State the task here.'}"),
+        _graded(_set_up(exercise, [*map(id_of, cells)]), f"{name}_setup", locked=True),
+        _graded(answer, name, solution=True),
+    ]
+    ends = [n for n, cell in enumerate(cells) if text_of(cell).rstrip().endswith("pack()")]
+    at = ends[-1] if ends else len(cells)
+    at -= bool(
+        ends and at and cells[at - 1]["cell_type"] == "markdown" and not id_of(cells[at - 1])
+    )
+    cells[at:at] = added
+    _write(path, notebook)
+    return path
+
+
+def _set_up(exercise: Exercise, ids_here: list[str]) -> str:
+    elsewhere = [name for name in exercise.uses if name not in ids_here]
+    if not elsewhere:
+        return "from tabletop import check"
+    call = f"earlier({', '.join(map(json.dumps, elsewhere))})"
+    return f"from tabletop import check, earlier\n\n{', '.join(elsewhere)} = {call}"
+
+
+def _add_test_cells(course: Course, assignment: str) -> list[Path]:
+    """One for each check of the instructor's own that has none, after that exercise's last cell."""
+    changed = []
+    code = "\n".join(text_of(c) for path in course.notebooks(assignment) for c in cells_of(path))
+    for path in course.notebooks(assignment):
+        cells = (notebook := _read(path))["cells"]
+        ids = [*map(id_of, cells)]
+        own = [name for name in ids if (course.root / ADDED_FOLDER / f"{name}.py").is_file()]
+        for exercise in filter(None, (find_exercise(name, course.root) for name in own)):
+            for check in exercise.checks:
+                if check.id in ids or re.search(rf"verify\(.{re.escape(check.id)}.\)", code):
+                    continue
+                last = max(n for n, c in enumerate(cells) if exercise_of(id_of(c)) == exercise.name)
+                test = with_their_delimiters(course, _TEST.format(check.id))
+                cells.insert(last + 1, _graded(test, check.id, grade=True, locked=True, points=1))
+                changed.append(path)
+        if path in changed:
+            _write(path, notebook)
+    return changed
+
+
+def _empty_notebook(title: str) -> dict[str, Any]:
+    cells = [
+        _cell("markdown", f"# {title}\n\nWrite each answer, and run the checks below it."),
+        _cell("markdown", "Save the notebook. This packs it into one file to hand in."),
+        _graded("from tabletop import pack\n\npack()", "hand_in", locked=True),
+    ]
+    return {"cells": cells, "metadata": {"kernelspec": _KERNEL}, "nbformat": 4, "nbformat_minor": 5}
+
+
+def _graded(source: str, name: str, **marks: object) -> Cell:
+    usual = {"grade": False, "locked": False, "solution": False, "task": False}
+    return _cell("code", source, nbgrader=usual | {"grade_id": name, "schema_version": 3} | marks)
+
+
+def _cell(kind: str, source: str, **metadata: object) -> Cell:
+    cell = {"cell_type": kind, "id": uuid4().hex[:8], "metadata": metadata}
+    rest: dict[str, Any] = {"execution_count": None, "outputs": []} if kind == "code" else {}
+    return cell | {"source": source.splitlines(keepends=True)} | rest
+
+
+def _read(path: Path) -> dict[str, Any]:
+    if not cells_of(path):
+        raise BoneyardError(f"{path} is empty, or is not a notebook. Put it right or remove it.")
+    notebook: dict[str, Any] = json.loads(path.read_text(encoding="utf-8-sig"))
+    return notebook
+
+
+def _write(path: Path, notebook: dict[str, Any]) -> None:
+    """Cells have ids only from version 4.5 of the format."""
+    if notebook.get("nbformat_minor", 0) < 5:
+        notebook["cells"] = [{k: v for k, v in c.items() if k != "id"} for c in notebook["cells"]]
+    write_notebook(path, notebook)

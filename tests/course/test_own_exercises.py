@@ -1,0 +1,136 @@
+import json
+import subprocess
+import sys
+import zipfile
+
+import pytest
+
+from autograder import Check, Exercise, Trial
+from autograder.errors import BoneyardError
+from autograder.examine.reference import Reference
+from autograder.release.audit import doubts_about, faults_in
+from autograder.release.outline import with_solution_marks
+from tests.support.commands import auto_scores, boneyard, feedback_page, hand_in
+
+STUB = "# YOUR CODE HERE\n    raise NotImplementedError()"
+STATS = """
+from autograder import Check, Exercise, Trial
+
+REFERENCE = '''
+def tally(words):
+    return {word: words.count(word) for word in words}
+
+def passed(mark):
+    return mark >= 40
+
+def greet(name):
+    print("Hello,", name)
+'''
+EXERCISE = Exercise("stats", REFERENCE, [
+    Check("stats-tally", "tally counts", Trial(["tally(['a', 'b', 'a'])"])),
+    Check("stats-passed", "passed has a pass mark", Trial(["passed(70)", "passed(10)"])),
+    Check("stats-greet", "greet prints", Trial(["greet('Ada')"])),
+])
+"""
+
+
+def answered(notebook, *bodies):
+    content = json.loads(notebook.read_bytes())
+    bodies = iter(bodies)
+    for cell in content["cells"]:
+        first, *rest = "".join(cell["source"]).split(STUB)
+        cell["source"] = first + "".join(next(bodies) + after for after in rest)
+    return {notebook.name: json.dumps(content).encode()}
+
+
+def test_a_new_assignment_from_its_start_to_its_marks(course, tmp_path):
+    boneyard(course, "new", "week-4")
+    (course.root / "exercises/stats.py").write_text(STATS, encoding="utf-8")
+    (course.root / "exercises/unfinished.py").write_text("EXERCISE = (", encoding="utf-8")
+    boneyard(course, "new", "week-4", "--exercise", "stats")
+    assert "is there already" in boneyard(course, "new", "week-4")
+    told = boneyard(course, "release", "week-4")
+    assert "`return mark >= 40` becomes `return mark > 40`" in told
+
+    with zipfile.ZipFile(course.handout("week-4")) as packed:
+        packed.extractall(tmp_path)
+        names = " ".join(packed.namelist())
+    assert [word for word in ("domino", "pig", "players", "README") if word in names] == []
+    live = "from tabletop import *\ndef mean(n): return sum(n) // len(n)\ncheck('week_4-numbers')"
+    ran = subprocess.run(
+        [sys.executable, "-c", live], cwd=tmp_path / "week-4", capture_output=True, encoding="utf-8"
+    )
+    assert "The fraction is lost" in ran.stdout, ran.stderr
+
+    blank = course.release("week-4") / "week-4.ipynb"
+    right = [
+        "return sum(n / len(numbers) for n in numbers) if numbers else None",
+        "return {w: words.count(w) for w in sorted(words, reverse=True)}",
+        "return not mark < 40",
+        "print('debug'); print(f'Hello, {name}')",
+    ]
+    wrong = [
+        "return sum(numbers) // len(numbers) if numbers else None",
+        "return {}",
+        right[2],
+        "pass",
+    ]
+    hand_in(course, "right", answered(blank, *right), "week-4")
+    hand_in(course, "wrong", answered(blank, *wrong), "week-4")
+    boneyard(course, "grade", "week-4", "--jobs", "1")
+    assert set(auto_scores(course, "right", "week-4").values()) == {1}
+    earned = [name for name, score in auto_scores(course, "wrong", "week-4").items() if score]
+    assert sorted(earned) == ["stats-passed", "week_4-empty"]
+    assert "The fraction is lost" in feedback_page(course, "wrong", "week-4")
+
+
+@pytest.mark.parametrize("name", ["../up", "a+b", ".hidden", "hand"])
+def test_a_name_that_cannot_be_used_writes_nothing(pristine, name):
+    assert "cannot name" in boneyard(pristine, "new", name, fails=True)
+    assert not (pristine.root / "exercises").exists()
+
+
+def audited(scenario, name="f-a", **options):
+    reference = "class f:\n    def __len__(self):\n        return 3"
+    exercise = Exercise("f", reference, [Check(name, "A check", Trial([scenario]), **options)])
+    run = Reference(exercise, [])
+    return "\n".join(faults_in(exercise, run)), "\n".join(doubts_about(exercise, run, ["f-a"]))
+
+
+@pytest.mark.parametrize(
+    ("scenario", "options", "told"),
+    [
+        ("f()", {}, "a `f` object cannot be compared"),
+        ("{'a': [map(str, [])]}", {}, "a `map` object cannot be compared"),
+        ("[0] * 30_000", {}, "too big"),
+        ("len(f())", {"name": "size"}, "starts `f-`"),
+        ("len(f())", {"needs": ["f-b"]}, "no such check"),
+        ("len(f())", {"mistakes": {"len(f()) == 3": "Wrong."}}, "must be False"),
+    ],
+)
+def test_what_a_release_refuses(scenario, options, told):
+    assert told in audited(scenario, **options)[0]
+
+
+def test_what_a_release_warns_of():
+    assert audited("{len(f()): {0.5}}") == ("", "")
+    assert "`pass` would earn" in audited("size = len(f())")[1]
+    assert "0 would pass" in audited("len(f()) * 1e-30")[1]
+    assert "no test cell" in audited("len(f())", name="f-b")[1]
+    with pytest.raises(BoneyardError, match="is not Python"):
+        audited("len(f(")
+    with pytest.raises(TypeError, match="lists of scenarios"):
+        Trial("len(f())")
+
+
+def test_an_outline_keeps_only_imports_signatures_and_docstrings():
+    reference = (
+        "import math\nRATE = 2\nclass a:\n    'Kept.'\n    @property\n    def b(self):\n"
+        "        'Kept.'\n        return 1\n    @staticmethod\n    def _c():\n        return 1\n"
+        "def d(): return 1"
+    )
+    kept = [
+        part.rpartition("END SOLUTION")[2] for part in with_solution_marks(reference).split("BEGIN")
+    ]
+    words = "".join(kept).replace("###", "").split()
+    assert " ".join(words) == "import math class a: 'Kept.' @property def b(self): 'Kept.'"
