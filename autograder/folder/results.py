@@ -42,10 +42,16 @@ class Result:
     scores: ByCell[float | None] = field(default_factory=dict)
     verdicts: ByCell[Verdict] = field(default_factory=dict)
     answers: ByCell[str] = field(default_factory=dict)
+    # A digest of the pictures in each written answer that has any.
+    pictures: ByCell[str] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
     advice: dict[str, list[Remark]] = field(default_factory=dict)
     repairs: list[str] = field(default_factory=list)
     attention: list[str] = field(default_factory=list)
+
+    def notices(self) -> list[str]:
+        verdicts = (verdict for cells in self.verdicts.values() for verdict in cells.values())
+        return list(dict.fromkeys(verdict.notice for verdict in verdicts if verdict.notice))
 
     def automatic_marks(self) -> list[tuple[str, str, float | None]]:
         """Work that could not be graded has no marks, and not zeros, until it is accepted."""
@@ -134,6 +140,11 @@ class Standing:
     @property
     def penalty(self) -> float:
         return round(sum(self.penalties.values()), 6)
+
+    @property
+    def notices(self) -> list[str]:
+        """What the checks have to tell the instructor. They are among the `notes` too."""
+        return self.result.notices() if self.result else []
 
     @property
     def so_far(self) -> float:

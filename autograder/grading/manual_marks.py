@@ -122,7 +122,7 @@ def given_on(result: Result, lesson: Lesson, cell: str) -> str:
         return result.hand_in or "unknown"
     if outline["cell_type"] == "code":
         return short_digest([line.rstrip() for line in text.splitlines() if line.strip()])
-    return answer_key(text)
+    return answer_key(text) + result.pictures.get(lesson.name, {}).get(answer, "")
 
 
 def is_by_hand(grade: Any) -> bool:

@@ -95,7 +95,8 @@ def _on_show(
     """The work on which the gradebook's manual marks were given. None if there was none."""
     folder = course.autograded(new.student, assignment.name)
     if old and not is_rewritten(old, folder):
-        return old
+        # The first release, which did not store `earlier`, did not look at pictures either.
+        return old if old.earlier else replace(old, pictures=new.pictures)
     stock = answers_in(folder)
     if old is None and not stock:
         return None

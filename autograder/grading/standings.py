@@ -70,6 +70,7 @@ class _Reader:
         penalties = self._penalties(student, marks, 0 if attention else timing.seconds_late)
         total = round(sum(mark.earned or 0 for mark in marks) - sum(penalties.values()), 6)
         notes = [timing.note, history.note, *self._changes(student, marks)]
+        notes += result.notices() if result else []
         return Standing(
             student,
             name,
@@ -130,7 +131,7 @@ class _Reader:
 
 
 def _work(result: Result) -> tuple[object, ...]:
-    return result.hand_in, result.release, result.answers
+    return result.hand_in, result.release, result.answers, result.pictures
 
 
 def _earned(grade: Any) -> float | None:
