@@ -11,6 +11,7 @@ from autograder.folder.gradebook import open_gradebook, scratch_folder
 from autograder.folder.released import read_assignment
 from autograder.folder.rubrics import require_no_rubrics
 from autograder.rebuild.stamp import stamp_cell_ids
+from autograder.release import decks
 from autograder.release.conversion import convert
 from autograder.release.gradebooks import create_gradebook
 from autograder.release.handout import handout
@@ -48,6 +49,7 @@ def _generate(course: Course, name: str, staged: Path, book: Gradebook, check: b
     if wanted := uses_kit(course, name):
         write_kit(course, [name], kit)
         _move_in(kit, in_source)
+        decks.deal(course, name, check)
     elif is_kit(in_source):
         shutil.rmtree(in_source)
     convert(course, name, staged, book, check, leave_out=[KIT] if wanted else [])

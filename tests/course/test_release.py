@@ -149,7 +149,7 @@ def test_init_overwrites_nothing_and_other_commands_need_a_course(course, tmp_pa
 
 
 def test_learn_adds_what_is_missing_and_keeps_work(tmp_path):
-    assert "8 added" in boneyard(tmp_path, "learn", "mine", "--no-lab")
+    assert "10 added" in boneyard(tmp_path, "learn", "mine", "--no-lab")
     mine, lost = (
         tmp_path / "mine/dominoes" / name for name in ("01-domino.ipynb", "02-hand.ipynb")
     )
