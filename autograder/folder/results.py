@@ -79,6 +79,11 @@ def write_result(course: Course, assignment: str, result: Result) -> None:
     first_releases.unlink(missing_ok=True)
 
 
+def has_first_releases_results(course: Course, assignment: str) -> bool:
+    students = course.students_with_work(assignment)
+    return any(_result_files(course, student, assignment)[1].exists() for student in students)
+
+
 def _result_files(course: Course, student: str, assignment: str) -> tuple[Path, Path]:
     """Ours, and the first release's, which `nbgrader autograde` would delete."""
     return (

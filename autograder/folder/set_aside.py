@@ -16,11 +16,13 @@ class SetAside:
     """A mark with what it was `out_of`, or else a comment.
 
     `given_on` names the work that it is for. Empty means the work in the stored result.
+    `row` is the id that its row in the gradebook had.
     """
 
     lesson: str
     cell: str
     given_on: str
+    row: str
     out_of: float | None = None
     score: float | None = None
     extra_credit: float | None = None

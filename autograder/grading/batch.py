@@ -14,8 +14,9 @@ from autograder.folder.rows import submissions
 from autograder.folder.stock_notebooks import is_rewritten
 from autograder.folder.students import written_id
 from autograder.grading.digests import checks_digest, release_digest, work_digests
+from autograder.grading.exported import remember_first_releases_export
 from autograder.grading.lateness import Lateness
-from autograder.grading.manual_marks import put_back
+from autograder.grading.manual_marks import put_back, set_aside_changed
 from autograder.grading.saving import save_graded, save_scores
 from autograder.grading.student import Graded
 from autograder.grading.workers import grade_all
@@ -36,6 +37,7 @@ def grade_class(
 ) -> int:
     """Grade whatever has changed, or `only` these students, and say how many that was."""
     require_work(course, assignment.name, only)
+    remember_first_releases_export(course, assignment, book)
     graded_by = release_digest(course, assignment), checks_digest(assignment)
     stale: dict[str, tuple[str, str]] = {}
     kept: list[Result] = []
@@ -98,6 +100,7 @@ def _record_again(
 ) -> None:
     """It costs little, and mends a gradebook that was restored from a backup."""
     save_scores(book, assignment, results)
+    set_aside_changed(course, assignment, book, [(each, each) for each in results])
     put_back(course, assignment, book, results)
 
 

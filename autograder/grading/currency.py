@@ -7,15 +7,16 @@ from typing import Any
 from autograder.folder.assignment import Assignment, points_of, role_of
 from autograder.folder.attempts import History
 from autograder.folder.course import Course
-from autograder.folder.results import Result, read_result, write_result
+from autograder.folder.results import Result
 from autograder.folder.rows import RowKey
+from autograder.folder.set_aside import read_set_aside
 from autograder.folder.stock_notebooks import has_same_work, is_rewritten
 from autograder.grading.digests import release_digest, work_digests
 from tabletop.notebooks import Cell, cells_of, id_of, text_of
 
 _UNGRADED = "This hand-in is not graded as it now stands."
 _RELEASED = "The release or the grading settings have changed since this was graded."
-_OVERWRITTEN = "Its autograded notebooks or marks have been changed or removed, as by nbgrader."
+_OVERWRITTEN = "Since this was graded, something else has changed autograded/ or the gradebook."
 
 
 class Currency:
@@ -48,7 +49,9 @@ class Currency:
             for lesson, cell, score in result.automatic_marks()
         ):
             return _OVERWRITTEN
-        return ""
+        aside = read_set_aside(self._course, student, self._assignment.name)
+        rows = ((self._grades.get((student, m.lesson, m.cell)), m.row) for m in aside)
+        return _OVERWRITTEN if any(row and row.id == retired for row, retired in rows) else ""
 
     def _is_this_release(self, result: Result, folder: Path) -> bool:
         if result.release:
@@ -75,14 +78,6 @@ class Currency:
             and _tests(cells_of(path)) == _tests(lesson.cells)
             for lesson in self._assignment.lessons
         )
-
-
-def outdate_first_releases_results(course: Course, assignment: str) -> None:
-    """They name no release, so they are told when there is a new one."""
-    for student in course.students_with_work(assignment):
-        if (result := read_result(course, student, assignment)) and not result.release:
-            result.release = "an earlier one"
-            write_result(course, assignment, result)
 
 
 def _tests(cells: Iterable[Cell]) -> dict[str, tuple[float | None, str]]:

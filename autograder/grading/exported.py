@@ -7,11 +7,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
+from nbgrader.api import Gradebook
 
 from autograder.files import write_whole
+from autograder.folder.assignment import Assignment
 from autograder.folder.course import Course
-from autograder.folder.results import Standing
+from autograder.folder.results import Standing, has_first_releases_results
 from autograder.folder.students import written_id
+from autograder.grading.standings import standings
 
 
 class _Exported(NamedTuple):
@@ -39,10 +42,26 @@ def remember_exported(course: Course, assignment: str, written: Iterable[Standin
             write_whole(path, msgspec.json.encode(mark))
 
 
+def remember_first_releases_export(course: Course, assignment: Assignment, book: Gradebook) -> None:
+    """Call it before that release's marks change. A feedback zip shows that they were exported."""
+    name = assignment.name
+    if course.exported(f"{name}-feedback.zip").exists() and has_first_releases_results(
+        course, name
+    ):
+        in_sheet = _in_plain_export(course, name)
+        unrecorded = (
+            each
+            for each in standings(course, assignment, book)
+            if each.result and not each.result.release and each.student not in in_sheet
+            if not _file(course, each.student, name).exists()
+        )
+        remember_exported(course, name, unrecorded)
+
+
 def changed_since_export(
     course: Course, assignment: str, everyone: Iterable[Standing]
 ) -> list[Change]:
-    in_sheet = _in_plain_export(course.exported(f"{assignment}-marks.csv"))
+    in_sheet = _in_plain_export(course, assignment)
     return [
         Change(written_id(each.student), each.name, str(was), str(now or each.status))
         for each in everyone
@@ -67,8 +86,9 @@ def _read(path: Path) -> _Exported | None:
     return None
 
 
-def _in_plain_export(path: Path) -> dict[str, _Exported]:
-    """The first release kept no other record of what it exported."""
+def _in_plain_export(course: Course, assignment: str) -> dict[str, _Exported]:
+    """The first release kept no better record of what it exported."""
+    path = course.exported(f"{assignment}-marks.csv")
     with (
         suppress(OSError, ValueError, KeyError, TypeError, csv.Error),
         path.open(encoding="utf-8-sig", newline="") as file,

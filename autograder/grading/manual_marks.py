@@ -9,10 +9,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from nbgrader.api import Gradebook
+from nbgrader.api import Gradebook, new_uuid
 
 from autograder.files import short_digest
-from autograder.folder.assignment import Assignment, Lesson
+from autograder.folder.assignment import Assignment
 from autograder.folder.course import Course
 from autograder.folder.results import Result, answer_key
 from autograder.folder.rows import COMMENTS, GRADES, cell_rows, update
@@ -28,47 +28,55 @@ def set_aside_changed(
     book: Gradebook,
     changes: Sequence[tuple[Result, Result]],
 ) -> None:
-    """Each change is the work that was marked, and what replaces it. The caller commits."""
-    lessons, points = _lessons(assignment), _points(assignment)
-    by_student = {old.student: (old, new) for old, new in changes}
+    """Each change is the work that was on show, and what is to be. The caller commits."""
+    name, cells = assignment.name, _Cells(assignment)
+    aside = {old.student: read_set_aside(course, old.student, name) for old, _ in changes}
+    work = {old.student: (old, new) for old, new in changes if old is not new or aside[old.student]}
+    # A row that was retired is back only if the gradebook was restored from a backup.
+    retired = {each.row: each.given_on for marks in aside.values() for each in marks}
     leaving: dict[str, list[SetAside]] = defaultdict(list)
     grades, comments = [], []
     for table in (GRADES, COMMENTS):
-        rows = cell_rows(book, table, assignment.name, by_student)
-        for (student, name, cell), row in rows.items():
-            if not (is_by_hand(row) if table is GRADES else row.manual_comment):
+        for (student, lesson, cell), row in cell_rows(book, table, name, work).items():
+            old, new = work[student]
+            was = retired.get(row.id) or cells.given_on(old, lesson, cell)
+            if was == cells.given_on(new, lesson, cell):
                 continue
-            was, now = (given_on(each, lessons[name], cell) for each in by_student[student])
-            if was != now and table is GRADES:
-                leaving[student].append(_score(row, was, points[name, cell]))
-                # A test that was overruled on readable code deserves a second look.
-                overruled = cell in lessons[name].tests and was != by_student[student][0].hand_in
-                grades.append((row, overruled or row.auto_score is None))
-            elif was != now:
-                leaving[student].append(SetAside(name, cell, was, comment=row.manual_comment))
-                comments.append({"row": row.id})
-    for student, (old, _) in by_student.items():
+            if table is COMMENTS:
+                comments.append(row)
+                if said := row.manual_comment:
+                    leaving[student].append(SetAside(lesson, cell, was, row.id, comment=said))
+                continue
+            if is_by_hand(row):
+                leaving[student].append(_score(row, was, cells.points[lesson, cell]))
+            # A test that was overruled on readable code deserves a second look.
+            was_overruled = row.manual_score is not None and cells.is_test(lesson, cell)
+            waits = row.auto_score is None or (was_overruled and was != old.hand_in)
+            grades.append((row, waits))
+    for student, (old, _) in work.items():
         before = [
-            replace(each, given_on=each.given_on or given_on(old, lessons[each.lesson], each.cell))
-            for each in read_set_aside(course, student, assignment.name)
-            if each.given_on or each.lesson in lessons
+            replace(each, given_on=each.given_on or cells.given_on(old, each.lesson, each.cell))
+            for each in aside[student]
         ]
-        write_set_aside(course, student, assignment.name, [*before, *leaving[student]])
-    _clear(book, grades)
-    update(book, COMMENTS, comments, manual_comment=None)
+        if before + leaving[student] != aside[student]:
+            write_set_aside(course, student, name, before + leaving[student])
+    _retire(book, grades)
+    update(book, COMMENTS, map(_renumbered, comments), manual_comment=None)
 
 
 def set_aside_scores(
     course: Course, assignment: str, book: Gradebook, worth: Mapping[tuple[str, str], float]
 ) -> None:
     """For cells whose points are to change from `worth`. The caller commits."""
-    rows = cell_rows(book, GRADES, assignment, cells=[cell for _, cell in worth]).values()
-    marked = [r for r in rows if (r.lesson, r.cell) in worth and r.manual_score is not None]
+    found = cell_rows(book, GRADES, assignment, cells=[cell for _, cell in worth]).values()
+    rows = [row for row in found if (row.lesson, row.cell) in worth]
+    marked = [row for row in rows if row.manual_score is not None]
     for row in marked:
         before = read_set_aside(course, row.student_id, assignment)
         leaving = _score(row, "", worth[row.lesson, row.cell])
         write_set_aside(course, row.student_id, assignment, [*before, leaving])
-    _clear(book, [(row, True) for row in marked])
+    _retire(book, [(row, True) for row in marked])
+    update(book, GRADES, (_renumbered(row) for row in rows if row.manual_score is None))
 
 
 def put_back(
@@ -79,7 +87,7 @@ def put_back(
     scale: bool = False,
 ) -> None:
     """Return what was given on these very answers, unless a person has marked them since."""
-    name, lessons, points = assignment.name, _lessons(assignment), _points(assignment)
+    name, cells = assignment.name, _Cells(assignment)
     aside = {each.student: read_set_aside(course, each.student, name) for each in results}
     students = [student for student, marks in aside.items() if marks]
     grades, comments = (cell_rows(book, table, name, students) for table in (GRADES, COMMENTS))
@@ -90,15 +98,15 @@ def put_back(
         for each in aside[result.student]:
             key = result.student, each.lesson, each.cell
             row = (comments if each.out_of is None else grades).get(key)
-            if not row or each.given_on not in ("", given_on(result, lessons[key[1]], each.cell)):
+            if not row or each.given_on not in ("", cells.given_on(result, *key[1:])):
                 left[result.student].append(each)
             elif each.out_of is None:
                 remarks[row.id] = row.manual_comment or each.comment
-            elif each.out_of != points[key[1:]] and not (scale and each.out_of):
+            elif each.out_of != cells.points[key[1:]] and not (scale and each.out_of):
                 left[result.student].append(each)
                 repriced.add((result.student, each))
             elif row.manual_score is None:
-                scores[row.id] = _returned(each, points[key[1:]], row)
+                scores[row.id] = _returned(each, cells.points[key[1:]], row)
     update(book, GRADES, ({"row": row} | values for row, values in scores.items()))
     update(book, COMMENTS, ({"row": row, "manual_comment": text} for row, text in remarks.items()))
     write_notes(book, assignment, left, repriced)
@@ -108,37 +116,41 @@ def put_back(
             write_set_aside(course, student, name, left[student])
 
 
-def given_on(result: Result, lesson: Lesson, cell: str) -> str:
-    """Names the work that a person marks in this cell.
-
-    That is the whole hand-in if the cell has no one answer, or if its answer could not be read.
-    """
-    answer = answer_of(lesson, cell)
-    text = result.answers.get(lesson.name, {}).get(answer)
-    outline = next((each for each in lesson.cells if id_of(each) == answer), None)
-    if outline is None or text is None or not result.gradable:
-        return result.hand_in or "unknown"
-    if result.attention and same_words(text, text_of(outline)):
-        return result.hand_in or "unknown"
-    if outline["cell_type"] == "code":
-        return short_digest([line.rstrip() for line in text.splitlines() if line.strip()])
-    return answer_key(text) + result.pictures.get(lesson.name, {}).get(answer, "")
-
-
 def is_by_hand(grade: Any) -> bool:
     return grade.manual_score is not None or bool(grade.extra_credit)
 
 
-def _lessons(assignment: Assignment) -> dict[str, Lesson]:
-    return {lesson.name: lesson for lesson in assignment.lessons}
+class _Cells:
+    def __init__(self, assignment: Assignment) -> None:
+        marked = assignment.marked_cells()
+        self.points = {(lesson.name, id_of(cell)): most for lesson, cell, most in marked}
+        self._lessons = {lesson.name: lesson for lesson in assignment.lessons}
+        self._outlines = {
+            (lesson.name, id_of(cell)): cell
+            for lesson in assignment.lessons
+            for cell in lesson.with_role("answer", "written")
+        }
 
+    def is_test(self, lesson: str, cell: str) -> bool:
+        return cell in self._lessons[lesson].tests
 
-def _points(assignment: Assignment) -> dict[tuple[str, str], float]:
-    return {(lesson.name, id_of(cell)): most for lesson, cell, most in assignment.marked_cells()}
+    def given_on(self, result: Result, lesson: str, cell: str) -> str:
+        """Names the work that a person marks in this cell.
+
+        That is the whole hand-in if the cell has no one answer, or it may not have been read.
+        """
+        answer = answer_of(self._lessons[lesson], cell) if lesson in self._lessons else cell
+        outline = self._outlines.get((lesson, answer))
+        text = result.answers.get(lesson, {}).get(answer) if result.gradable else None
+        if not outline or text is None or (result.attention and same_words(text, text_of(outline))):
+            return result.hand_in or "unknown"
+        if outline["cell_type"] == "code":
+            return short_digest([line.rstrip() for line in text.splitlines() if line.strip()])
+        return answer_key(text) + result.pictures.get(lesson, {}).get(answer, "")
 
 
 def _score(row: Any, work: str, out_of: float) -> SetAside:
-    return SetAside(row.lesson, row.cell, work, out_of, row.manual_score, row.extra_credit)
+    return SetAside(row.lesson, row.cell, work, row.id, out_of, row.manual_score, row.extra_credit)
 
 
 def _returned(mark: SetAside, points: float, row: Any) -> dict[str, Any]:
@@ -152,7 +164,12 @@ def _returned(mark: SetAside, points: float, row: Any) -> dict[str, Any]:
     }
 
 
-def _clear(book: Gradebook, grades: Sequence[tuple[Any, bool]]) -> None:
+def _retire(book: Gradebook, grades: Sequence[tuple[Any, bool]]) -> None:
     """Each row comes with whether it is now to wait for a person."""
-    rows = ({"row": row.id, "needs_manual_grade": waits} for row, waits in grades)
+    rows = (_renumbered(row) | {"needs_manual_grade": waits} for row, waits in grades)
     update(book, GRADES, rows, manual_score=None, extra_credit=None)
+
+
+def _renumbered(row: Any) -> dict[str, Any]:
+    """With a new id, so that a Formgrader page which still shows the old answer cannot mark it."""
+    return {"row": row.id, "id": new_uuid()}

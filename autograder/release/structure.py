@@ -1,7 +1,7 @@
 """Brings the gradebook's notebooks and cells into line with a new release, keeping the marks."""
 
 import sqlite3
-from contextlib import closing
+from contextlib import closing, suppress
 from datetime import UTC, datetime
 from typing import Any
 
@@ -9,8 +9,10 @@ from nbgrader import api
 
 from autograder.errors import BoneyardError
 from autograder.folder.course import Course
+from autograder.folder.released import read_assignment
+from autograder.folder.results import has_first_releases_results, read_result, write_result
 from autograder.folder.rows import add_missing_rows
-from autograder.grading.currency import outdate_first_releases_results
+from autograder.grading.exported import remember_first_releases_export
 from autograder.grading.manual_marks import set_aside_scores
 
 # For each kind of cell: where a notebook lists them, and the columns to copy.
@@ -40,6 +42,8 @@ def copy_structure(new: api.Assignment, book: api.Gradebook, course: Course, dro
     }
     gone = [cell for key, cell in have.items() if key not in wanted]
     _protect_manual_work(gone, book, course, drop)
+    if has_first_releases_results(course, new.name):
+        _outdate_results(course, new.name, book)
     repriced = {
         (name, cell_name): cell.max_score
         for (name, kind, cell_name), cell in have.items()
@@ -47,7 +51,6 @@ def copy_structure(new: api.Assignment, book: api.Gradebook, course: Course, dro
         if wanted.get((name, kind, cell_name), cell).max_score != cell.max_score
     }
     set_aside_scores(course, new.name, book, repriced)
-    outdate_first_releases_results(course, new.name)
     for notebook in new.notebooks:
         if notebook.name not in notebooks:
             notebooks[notebook.name] = api.Notebook(name=notebook.name, assignment=assignment)
@@ -62,6 +65,16 @@ def copy_structure(new: api.Assignment, book: api.Gradebook, course: Course, dro
     _remove(book, gone, [notebooks[n] for n in notebooks.keys() - {e.name for e in new.notebooks}])
     add_missing_rows(book, new.name)
     book.db.commit()
+
+
+def _outdate_results(course: Course, assignment: str, book: api.Gradebook) -> None:
+    """The first release's results do not say what they were graded by, so they are told."""
+    with suppress(BoneyardError):
+        remember_first_releases_export(course, read_assignment(course, assignment, book), book)
+    for student in course.students_with_work(assignment):
+        if (result := read_result(course, student, assignment)) and not result.release:
+            result.release = "an earlier one"
+            write_result(course, assignment, result)
 
 
 def _remove(book: api.Gradebook, cells: list[Any], notebooks: list[api.Notebook]) -> None:

@@ -6,11 +6,13 @@ from unittest.mock import patch
 import pytest
 
 from autograder.cli._opening import opened
+from autograder.folder.course import Course
 from autograder.folder.gradebook import open_gradebook
 from autograder.grading import batch, saving
 from autograder.grading.exported import changed_since_export, remember_exported
 from autograder.grading.standings import standings
-from tests.support.commands import boneyard, configure, edit_source, hand_in
+from tests.compatibility.format_1 import stored_marks, unpack
+from tests.support.commands import boneyard, configure, edit_source, hand_in, mark_by_hand
 from tests.support.tiny import answered, both, mark, set_points
 
 
@@ -91,6 +93,24 @@ def test_new_points_hold_the_marks_and_a_manual_one_is_given_again_or_scaled(tin
     assert (ada(tiny).total, ada(tiny).possible, ada(tiny).notes) == (5 + 0.5 + 2 + 2, 12, ())
 
 
+def test_a_page_that_still_shows_the_old_answer_has_no_row_to_mark(tiny):
+    def row_ids():
+        with open_gradebook(tiny) as book:
+            return {book.find_grade(f"{n}_why", n, "tiny", "ada").id for n in ("double", "square")}
+
+    before = row_ids()
+    regraded(tiny, answered(tiny, "double", why="Another."))
+    assert len(before & row_ids()) == 1
+
+
+def test_a_gradebook_from_a_backup_puts_no_old_mark_on_a_new_answer(tiny, marked_tiny):
+    regraded(tiny, answered(tiny, "double", why="Another."))
+    shutil.copyfile(marked_tiny.root / "gradebook.db", tiny.root / "gradebook.db")
+    assert ada(tiny).total is None
+    assert regraded(tiny).status == "waiting for manual marks"
+    assert regraded(tiny, both(tiny)).total == 7
+
+
 def test_a_manual_mark_above_its_points_is_held(tiny):
     mark(tiny, "ada", "double_why", 3)
     boneyard(tiny, "grade", "tiny", "--accept", "ada")
@@ -120,6 +140,21 @@ def test_what_else_a_mark_follows_from(tiny, change):
     change(tiny)
     assert ada(tiny).total is None and "boneyard grade tiny" in ada(tiny).attention[0]
     assert regraded(tiny).total == 7
+
+
+@pytest.mark.parametrize("lost", ["", "pig-marks.csv"])
+def test_the_first_releases_marks_stand_and_one_that_changes_is_listed(tmp_path, lost):
+    course = Course.open(unpack(tmp_path) / "course")
+    if lost:
+        course.exported(lost).unlink()
+    with opened("pig", course.root) as it:
+        totals = {each.student: each.total for each in standings(*it)}
+    assert totals["ada"] == float(stored_marks(tmp_path, "pig")["ada"]["total"]) == 21
+    boneyard(course, "grade", "pig", "--student=ada")
+    mark_by_hand(course, "ada", "05-pig-loop", "play_pig_why", 2, assignment="pig")
+    with opened("pig", course.root) as it:
+        (change,) = changed_since_export(course, "pig", standings(*it))
+    assert (change.student, change.was, change.now) == ("ada", "21 / 24", "22 / 24")
 
 
 def test_a_mark_that_changes_after_it_was_exported_is_listed(tiny):
