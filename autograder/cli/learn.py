@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 from typing import Annotated
 
@@ -21,14 +22,14 @@ def learn(
 ) -> None:
     """Make your own copy of the lessons, and open it. Your work is never overwritten."""
     console.print("Getting your lessons ready …")
-    from autograder.folder.gradebook import put_scripts_on_path
     from autograder.release.creation import copy_lessons
 
     added = copy_lessons(folder, announced)
     console.print(f"Your lessons are in {folder.resolve()} ({len(added)} added).")
     if not lab:
         return
-    put_scripts_on_path()
+    # nbgrader's buttons in JupyterLab start `alembic` from PATH.
+    os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
     command = [sys.executable, "-m", "jupyterlab", "start-here.ipynb"]
     if sys.platform == "win32":
         raise typer.Exit(subprocess.run(command, cwd=folder).returncode)

@@ -6,15 +6,14 @@ from logging.handlers import BufferingHandler
 from pathlib import Path
 from typing import Any
 
-from nbgrader import api
 from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbgrader.coursedir import CourseDirectory
-from nbgrader.preprocessors import CheckCellMetadata, SaveCells
+from nbgrader.preprocessors import NbGraderPreprocessor, SaveCells
 from traitlets import Unicode, import_item
 
 from autograder.errors import BoneyardError
 from autograder.folder.course import Course
-from autograder.release.gradebooks import AddCells
+from autograder.release.gradebooks import add_notebook
 from autograder.release.model_pictures import DropUnusedAttachments, drop_model_pictures
 from autograder.stock.paths import allow_brackets
 
@@ -26,23 +25,23 @@ class _GenerateAside(GenerateAssignment):
         return str(self.target)
 
 
-def convert(
-    course: Course, name: str, target: Path, book: api.Gradebook, check: bool, leave_out: list[str]
-) -> None:
-    """`book` is an empty gradebook, since nbgrader changes no cell of one that has submissions.
+class _SaveCellsAtOnce(NbGraderPreprocessor):
+    def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
+        about = resources["nbgrader"]
+        book = Path(about["db_url"].removeprefix("sqlite:///"))
+        add_notebook(book, "default_course", about["assignment"], about["notebook"], nb)
+        return nb, resources
 
-    Without `check`, the cells' metadata is taken on trust.
-    """
+
+def convert(course: Course, name: str, target: Path, book: Path, leave_out: list[str]) -> None:
+    """`book` is an empty gradebook, since nbgrader changes no cell of one that has submissions."""
     allow_brackets()
     config = deepcopy(course.config)
-    config.CourseDirectory.update(
-        assignment_id=name, notebook_id="*", db_url=book.engine.url.render_as_string()
-    )
+    config.CourseDirectory.update(assignment_id=name, notebook_id="*", db_url=f"sqlite:///{book}")
     config.Exporter.optimistic_validation = True
     complaints = BufferingHandler(capacity=10_000)
     log = logging.Logger("generate", logging.ERROR)
     log.addHandler(complaints)
-    assignment = book.add_assignment(name)
     try:
         directory = CourseDirectory(config=config)
         directory.ignore = [*directory.ignore, *leave_out]
@@ -51,7 +50,9 @@ def convert(
         generate = _GenerateAside(
             directory, config=config, log=log, target=str(target), no_database=True
         )
-        generate.preprocessors = _steps(generate.preprocessors, assignment, check)
+        steps = [import_item(s) if isinstance(s, str) else s for s in generate.preprocessors]
+        steps = [_SaveCellsAtOnce if step is SaveCells else step for step in steps]
+        generate.preprocessors = [*steps, DropUnusedAttachments]
         generate.start()
     except (NbGraderException, ImportError, ValueError, OSError) as error:
         told = [record.getMessage().strip().splitlines()[-1] for record in complaints.buffer]
@@ -59,17 +60,4 @@ def convert(
             f"nbgrader cannot generate {name}, so the last release stands. Put this right in "
             f"{course.source(name)}, and release again:\n  " + "\n  ".join(told or [str(error)])
         ) from error
-    book.db.commit()
     drop_model_pictures(course.notebooks(name), target)
-
-
-def _steps(theirs: list[Any], assignment: api.Assignment, check: bool) -> list[Any]:
-    steps = [import_item(step) if isinstance(step, str) else step for step in theirs]
-    return [
-        *(
-            AddCells(assignment=assignment) if step is SaveCells else step
-            for step in steps
-            if check or step is not CheckCellMetadata
-        ),
-        DropUnusedAttachments,
-    ]

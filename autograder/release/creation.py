@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from autograder.errors import BoneyardError
 from autograder.folder.course import KIT, MARKER, Course, bundled, find_root, write_marker
 from autograder.folder.settings import SETTINGS
-from autograder.release.generation import release
+from autograder.release.as_shipped import release_as_shipped
 from autograder.release.gradebooks import create_gradebook
 from autograder.release.handout import start_here
 from autograder.release.next_year import copy_course
@@ -29,12 +29,15 @@ def create_course(root: Path, seed: int | None = None, progress: Progress = iter
     copy_in(course, shipped_assignments())
     for assignment in progress(course.assignments()):
         # The lessons as shipped are proved by the project's own tests.
-        release(course, assignment, prove=False)
+        release_as_shipped(course, assignment)
     return course
 
 
 def create_from(old: Course, root: Path, progress: Progress = iter) -> tuple[Course, list[str]]:
     """Next year's folder, and its warnings. An assignment that fails does not stop the others."""
+    # Imported here, since it brings in nbgrader, which a new course and `learn` do without.
+    from autograder.release.generation import release
+
     if root.resolve().is_relative_to(old.root):
         raise BoneyardError(f"{root} is inside the old course. Choose a folder beside it.")
     if root.is_dir() and any(root.iterdir()):

@@ -11,11 +11,11 @@ from autograder.folder.gradebook import open_gradebook, scratch_folder
 from autograder.folder.released import read_assignment
 from autograder.folder.rubrics import require_no_rubrics
 from autograder.rebuild.stamp import stamp_cell_ids
-from autograder.release import decks
 from autograder.release.conversion import convert
 from autograder.release.gradebooks import create_gradebook
 from autograder.release.handout import handout
-from autograder.release.kit import is_kit, uses_kit, uses_the_games, write_kit
+from autograder.release.kit import copy_kit, refresh_kit, uses_the_games
+from autograder.release.proof import require_proof
 from autograder.release.structure import copy_structure
 
 
@@ -28,12 +28,10 @@ def release(course: Course, name: str, prove: bool = True, drop_marks: bool = Fa
     warnings = []
     with scratch_folder(course) as scratch:
         staged = scratch / "release" / name
-        with Gradebook(create_gradebook(scratch / "gradebook.db")) as generated:
-            _generate(course, name, staged, generated, prove)
+        url = create_gradebook(book := scratch / "gradebook.db")
+        _generate(course, name, staged, book, prove)
+        with Gradebook(url) as generated:
             if prove:
-                # Imported here, since `init` and `learn` have no use for the grader.
-                from autograder.release.proof import require_proof
-
                 warnings = require_proof(course, read_assignment(course, name, generated, staged))
             packed = handout(staged, with_guide=uses_the_games(course, [name]))
             with open_gradebook(course) as gradebook:
@@ -43,19 +41,12 @@ def release(course: Course, name: str, prove: bool = True, drop_marks: bool = Fa
     return warnings
 
 
-def _generate(course: Course, name: str, staged: Path, book: Gradebook, check: bool) -> None:
-    """Stock nbgrader releases and restores only what is in source/, so the kit has a copy there."""
-    kit, in_source = staged.parent.with_name(KIT), course.source(name) / KIT
-    if wanted := uses_kit(course, name):
-        write_kit(course, [name], kit)
-        _move_in(kit, in_source)
-        decks.deal(course, name, check)
-    elif is_kit(in_source):
-        shutil.rmtree(in_source)
-    convert(course, name, staged, book, check, leave_out=[KIT] if wanted else [])
-    if wanted:
-        # Copied here, since the course's own patterns to ignore might match some of it.
-        shutil.copytree(in_source, staged / KIT, copy_function=shutil.copyfile)
+def _generate(course: Course, name: str, staged: Path, book: Path, prove: bool) -> None:
+    has_kit = refresh_kit(course, name, prove)
+    # The kit is copied apart, since the course's own patterns to ignore might match some of it.
+    convert(course, name, staged, book, leave_out=[KIT] if has_kit else [])
+    if has_kit:
+        copy_kit(course, name, staged)
     require_no_rubrics(staged)
     stamp_cell_ids(staged)
 

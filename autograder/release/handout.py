@@ -1,12 +1,10 @@
 """Packs a release into the zip that students download."""
 
 import io
+import json
 import zipfile
 from functools import cache
 from pathlib import Path
-
-import nbformat
-from nbconvert.preprocessors import ClearOutputPreprocessor
 
 from autograder.files import files_under
 from autograder.folder.course import bundled
@@ -14,8 +12,11 @@ from autograder.folder.course import bundled
 
 @cache
 def start_here() -> str:
-    notebook = nbformat.read(bundled("start-here.ipynb"), as_version=4)
-    return str(nbformat.writes(ClearOutputPreprocessor().preprocess(notebook, {})[0]))
+    notebook = json.loads(bundled("start-here.ipynb").read_bytes())
+    for cell in notebook["cells"]:
+        if cell["cell_type"] == "code":
+            cell.update(outputs=[], execution_count=None)
+    return json.dumps(notebook, indent=1, ensure_ascii=False)
 
 
 def handout(release: Path, with_guide: bool) -> bytes:

@@ -7,7 +7,9 @@ from pathlib import Path
 
 import tabletop
 from autograder.exercises import BUILT_IN, added_names, find_exercise
+from autograder.files import swap_in
 from autograder.folder.course import KIT, Course
+from autograder.release import decks
 from autograder.release.recordings import record_visible_checks
 from tabletop.notebooks import cells_of, text_of
 
@@ -58,6 +60,29 @@ def write_kit(course: Course, assignments: Iterable[str], target: Path) -> None:
     )
     own = set(exercises_used(course, assignments)).intersection(added_names(course.root))
     record_visible_checks(target, course.root, sorted(own))
+
+
+def refresh_kit(course: Course, assignment: str, prove: bool) -> bool:
+    """Stock nbgrader restores only what is in source/, so a kit that is used has a copy there."""
+    in_source = course.source(assignment) / KIT
+    if not uses_kit(course, assignment):
+        if is_kit(in_source):
+            shutil.rmtree(in_source)
+        return False
+    # Outside the assignment, so that what a killed run leaves is never released.
+    new = in_source.parent.with_name(f".{assignment}-{KIT}.new")
+    shutil.rmtree(new, ignore_errors=True)
+    try:
+        write_kit(course, [assignment], new)
+        swap_in(new, in_source)
+    finally:
+        shutil.rmtree(new, ignore_errors=True)
+    decks.deal(course, assignment, prove)
+    return True
+
+
+def copy_kit(course: Course, assignment: str, release: Path) -> None:
+    shutil.copytree(course.source(assignment) / KIT, release / KIT, copy_function=shutil.copyfile)
 
 
 def _code(course: Course, assignments: Iterable[str]) -> str:

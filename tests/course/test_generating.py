@@ -1,17 +1,23 @@
 import json
 import shutil
 import sqlite3
+import subprocess
+import sys
 import zipfile
 from contextlib import closing
 
 import pytest
-from nbgrader.api import Gradebook
+from alembic.script import ScriptDirectory
+from nbgrader.api import Base, Gradebook
 from nbgrader.converters import GenerateAssignment
 from nbgrader.coursedir import CourseDirectory
+from nbgrader.dbutil import ALEMBIC_DIR
+from sqlalchemy import create_engine
 
-from autograder.folder.course import Course
+from autograder.folder.course import KIT, Course
 from autograder.release.generation import release
 from autograder.release.gradebooks import create_gradebook
+from autograder.release.shipped import shipped_assignments
 from tabletop.notebooks import cells_of
 from tests.support.commands import boneyard, edit_source, nbgrader
 
@@ -26,23 +32,39 @@ def cells_in(url, assignment):
         }
 
 
-def test_a_release_has_the_cells_and_rows_that_stock_nbgrader_makes(pristine, tmp_path):
-    shutil.copytree(pristine.source("pig"), tmp_path / "source/pig")
+@pytest.mark.parametrize("name", shipped_assignments())
+def test_a_new_folder_has_the_cells_and_rows_that_stock_nbgrader_makes(pristine, tmp_path, name):
+    shutil.copytree(pristine.source(name), tmp_path / "source" / name, ignore=lambda *_: [KIT])
     url = create_gradebook(tmp_path / "gradebook.db")
-    GenerateAssignment(CourseDirectory(root=str(tmp_path), assignment_id="pig")).start()
-    assert cells_in(url, "pig") == cells_in(f"sqlite:///{pristine.root}/gradebook.db", "pig")
-    for path in pristine.notebooks("pig"):
-        ours = cells_of(pristine.release("pig") / path.name)
-        assert ours and ours == cells_of(tmp_path / "release/pig" / path.name)
+    GenerateAssignment(CourseDirectory(root=str(tmp_path), assignment_id=name)).start()
+    assert cells_in(url, name) == cells_in(f"sqlite:///{pristine.root}/gradebook.db", name)
+    for path in pristine.notebooks(name):
+        ours = cells_of(pristine.release(name) / path.name)
+        assert ours and ours == cells_of(tmp_path / "release" / name / path.name)
 
 
-def test_a_new_gradebook_has_the_version_that_alembic_gives(pristine):
-    from alembic.script import ScriptDirectory
-    from nbgrader.dbutil import ALEMBIC_DIR
+def test_a_new_gradebook_has_nbgraders_tables_and_version(tmp_path):
+    def layout(name):
+        with closing(sqlite3.connect(tmp_path / name)) as book:
+            tables = book.execute("SELECT sql FROM sqlite_master WHERE name NOT LIKE '%alembic%'")
+            return {"".join(sql.split()) for (sql,) in tables if sql}
 
-    with closing(sqlite3.connect(pristine.root / "gradebook.db")) as book:
+    create_gradebook(tmp_path / "ours.db")
+    Base.metadata.create_all(engine := create_engine(f"sqlite:///{tmp_path / 'theirs.db'}"))
+    engine.dispose()
+    assert layout("ours.db") == layout("theirs.db")
+    with closing(sqlite3.connect(tmp_path / "ours.db")) as book:
         stored = book.execute("SELECT version_num FROM alembic_version").fetchall()
     assert stored == [(ScriptDirectory(ALEMBIC_DIR).get_current_head(),)]
+
+
+def test_a_students_first_start_does_without_nbgrader(tmp_path):
+    script = (
+        "import sys, pathlib; from autograder.release.creation import copy_lessons; "
+        "copy_lessons(pathlib.Path()); print(*sys.modules)"
+    )
+    loaded = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
+    assert "autograder" in loaded and {"nbgrader", "sqlalchemy"}.isdisjoint(loaded.split())
 
 
 def test_a_folder_may_have_brackets_in_its_name(tmp_path):
