@@ -1,9 +1,13 @@
 """Reads the notebooks in autograded/, which `nbgrader autograde` may have written."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
+from autograder.folder.assignment import Assignment, role_of
+from autograder.folder.attempts import by_name
+from autograder.folder.course import EXCHANGE_FILES, KIT
 from autograder.folder.results import ByCell, Result
-from tabletop.notebooks import cells_of, id_of, nbgrader_of, text_of
+from tabletop.notebooks import Cell, cells_of, id_of, nbgrader_of, text_of
 
 
 def is_rewritten(result: Result, autograded: Path) -> bool:
@@ -31,4 +35,18 @@ def has_same_work(submitted: Path, autograded: Path) -> bool:
     return all(
         (submitted / path.name).is_file() and work(submitted / path.name) == work(path)
         for path in autograded.glob("*.ipynb")
+    )
+
+
+def is_plain(submitted: Path, assignment: Assignment) -> bool:
+    """Is all the work where nbgrader looks for it: in the answer cells of the lessons' files?"""
+
+    def answer_ids(cells: Iterable[Cell]) -> list[str]:
+        return [id_of(cell) for cell in cells if role_of(cell) in ("answer", "written")]
+
+    lessons = {f"{lesson.name}.ipynb": lesson for lesson in assignment.lessons}
+    others = by_name(submitted).keys() - {*lessons, *assignment.files, *EXCHANGE_FILES}
+    return all(name.startswith((".", "__pycache__/", f"{KIT}/")) for name in others) and all(
+        answer_ids(cells_of(submitted / name)) == answer_ids(lesson.cells)
+        for name, lesson in lessons.items()
     )

@@ -10,7 +10,7 @@ from autograder.folder.course import Course
 from autograder.folder.results import Result
 from autograder.folder.rows import RowKey
 from autograder.folder.set_aside import read_set_aside
-from autograder.folder.stock_notebooks import has_same_work, is_rewritten
+from autograder.folder.stock_notebooks import has_same_work, is_plain, is_rewritten
 from autograder.grading.digests import release_digest, work_digests
 from tabletop.notebooks import Cell, cells_of, id_of, text_of
 
@@ -59,8 +59,9 @@ class Currency:
         return not self._course.config["Mistakes"] and self._has_our_tests(folder)
 
     def _is_stocks_own(self, student: str) -> bool:
-        """Did `nbgrader autograde` run these very answers, in every lesson, on these tests?"""
-        folder = self._course.autograded(student, self._assignment.name)
+        """Did `nbgrader autograde` run all of these very answers, on these very tests?"""
+        place = student, self._assignment.name
+        submitted, autograded = self._course.submitted(*place), self._course.autograded(*place)
         rows = [
             self._grades.get((student, lesson.name, test))
             for lesson in self._assignment.lessons
@@ -68,8 +69,9 @@ class Currency:
         ]
         return (
             all(row and row.auto_score is not None for row in rows)
-            and self._has_our_tests(folder)
-            and has_same_work(self._course.submitted(student, self._assignment.name), folder)
+            and self._has_our_tests(autograded)
+            and has_same_work(submitted, autograded)
+            and is_plain(submitted, self._assignment)
         )
 
     def _has_our_tests(self, folder: Path) -> bool:

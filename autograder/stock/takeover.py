@@ -76,15 +76,18 @@ def _commands(converter: BaseConverter) -> dict[str, list[str]]:
 def _releasing(converter: BaseConverter, course: Course, assignment: str) -> list[str]:
     if course.release(assignment).exists() and not converter.force:
         return []
-    results = (read_result(course, s, assignment) for s in course.students_with_work(assignment))
-    return ["release", assignment] if course.handout(assignment).exists() or any(results) else []
+    is_ours = course.handout(assignment).exists() or _has_graded(course, assignment)
+    return ["release", assignment] if is_ours else []
 
 
 def _grading(converter: BaseConverter, course: Course, assignment: str) -> list[str]:
     """`grade` writes the feedback too."""
     wanted = converter.coursedir.student_id
     students = [each for each in course.students_with_work(assignment) if _is_meant(each, wanted)]
-    if not any(_is_boneyards(course, student, assignment) for student in students):
+    if not students or not (
+        _has_graded(course, assignment)
+        or any(_has_outdated_marks(course, student, assignment) for student in students)
+    ):
         return []
     if students == [wanted]:
         return ["grade", assignment, f"--student={written_id(wanted)}"]
@@ -96,11 +99,17 @@ def _is_meant(name: str, pattern: str) -> bool:
     return name == pattern or fnmatchcase(name, pattern)
 
 
-def _is_boneyards(course: Course, student: str, assignment: str) -> bool:
-    """Taken in or graded by Boneyard, or with a manual mark that nbgrader would carry over."""
+def _has_graded(course: Course, assignment: str) -> bool:
+    """Has Boneyard graded, or taken in, anyone's work?"""
+    places = ((student, assignment) for student in course.students_with_work(assignment))
+    return any(
+        read_result(course, *p) or History.read(course.attempts(*p)).attempts for p in places
+    )
+
+
+def _has_outdated_marks(course: Course, student: str, assignment: str) -> bool:
+    """nbgrader would leave a manual mark on an answer that has changed."""
     place = student, assignment
-    if read_result(course, *place) or History.read(course.attempts(*place)).attempts:
-        return True
     if has_same_work(course.submitted(*place), course.autograded(*place)):
         return False
     with open_gradebook(course) as book:

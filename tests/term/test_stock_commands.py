@@ -57,9 +57,8 @@ def test_without_the_takeover_no_mark_is_wrong_and_grade_mends_all(tiny):
 def test_stocks_own_marks_are_final_while_they_follow_from_the_hand_in(released_tiny, tmp_path):
     course = Course.open(shutil.copytree(released_tiny.root, tmp_path / "course"))
     hand_in(course, "ada", both(course), "tiny")
-    hand_in(
-        course, "bo", answered(course, "double") | {"s.ipynb": both(course)["square.ipynb"]}, "tiny"
-    )
+    unread = {"final.ipynb": both(course)["square.ipynb"]}
+    hand_in(course, "bo", both(course, right=False) | unread, "tiny")
     assert "boneyard grade" not in nbgrader(course.root, "autograde", "tiny")
     for student in ("ada", "bo"):
         for cell in ("double_why", "square_why"):
