@@ -9,6 +9,7 @@ from typing import Any
 from uuid import uuid4
 
 from autograder.errors import BoneyardError
+from autograder.examine.reference import References
 from autograder.exercises import ADDED_FOLDER, BUILT_IN, find_exercise
 from autograder.exercises._exercise import Exercise
 from autograder.files import write_whole
@@ -84,7 +85,7 @@ def _add_answer_cell(course: Course, assignment: str, exercise: Exercise, is_exa
     answer = with_their_delimiters(course, with_solution_marks(exercise.reference))
     added = [
         _cell("markdown", f"## {name}\n\n{task if is_example else 'State the task here.'}"),
-        _graded(_set_up(exercise, [*map(id_of, cells)]), f"{name}_setup", locked=True),
+        _graded(_set_up(course, exercise, [*map(id_of, cells)]), f"{name}_setup", locked=True),
         _graded(answer, name, solution=True),
     ]
     ends = [n for n, cell in enumerate(cells) if text_of(cell).rstrip().endswith("pack()")]
@@ -97,8 +98,10 @@ def _add_answer_cell(course: Course, assignment: str, exercise: Exercise, is_exa
     return path
 
 
-def _set_up(exercise: Exercise, ids_here: list[str]) -> str:
-    elsewhere = [name for name in exercise.uses if name not in ids_here]
+def _set_up(course: Course, exercise: Exercise, ids_here: list[str]) -> str:
+    references = References(course.root)
+    used = (references.exercise(name) for name in exercise.uses if name not in ids_here)
+    elsewhere = [name for each in used for name in each.names]
     if not elsewhere:
         return "from tabletop import check"
     call = f"earlier({', '.join(map(json.dumps, elsewhere))})"

@@ -112,20 +112,10 @@ def test_a_release_that_fails_leaves_the_last_one_standing(course, name, source,
 
 def test_the_walk_through_of_a_new_exercise(course):
     page = (REPOSITORY / "docs" / "adding-an-exercise.md").read_text(encoding="utf-8")
-    exercise, answer, *tests = re.findall(r"(?s)```python\n(.*?)```", page)[:4]
-    assert sum(len(block.splitlines()) for block in (exercise, answer, *tests)) < 50
+    exercise = re.findall(r"(?s)```python\n(.*?)```", page)[0]
     (course.root / "exercises").mkdir()
     (course.root / "exercises" / "boneyard.py").write_text(exercise, encoding="utf-8")
-    add_test(course, "02-hand", "boneyard", answer)
-
-    def make_answer(cells, cell):
-        marks = cell("boneyard")["metadata"]["nbgrader"]
-        marks.update(grade=False, locked=False, solution=True)
-        del marks["points"]
-
-    edit_source(course, "02-hand", make_answer)
-    for test in tests:
-        add_test(course, "02-hand", re.search(r'"(.*?)"', test)[1], test)
+    boneyard(course, "new", "dominoes", "--exercise", "boneyard")
     boneyard(course, "release", "dominoes")
     assert (course.release("dominoes") / "tabletop/exercises/boneyard/recorded.json").exists()
     hand_in(course, "right", Work(course, "dominoes").solved())
@@ -134,6 +124,7 @@ def test_the_walk_through_of_a_new_exercise(course):
     )
     boneyard(course, "grade", "dominoes")
     assert [row["boneyard"] for row in exported(course).values()] == ["2", "1"]
+    assert "The last tile is drawn" in feedback_page(course, "wrong")
 
 
 def test_a_folder_from_a_later_version_is_refused(course):
