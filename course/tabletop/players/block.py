@@ -101,7 +101,7 @@ class Game(NamedTuple):
         kept = tuple([each for each in self.hands[player] if tile not in (each, each[::-1])])
         if len(kept) == len(self.hands[player]):
             raise IllegalMove(f"{tile} is not in the hand")
-        laid = _as_laid(tile, onright, ends)
+        laid = as_laid(tile, onright, ends)
         return Game(
             (*self.hands[:player], kept, *self.hands[player + 1 :]),
             (*self.board, laid) if onright else (laid, *self.board),
@@ -128,6 +128,13 @@ def deal(players: int = 2, seed: int | str | None = None) -> Game:
     return Game(tuple(tuple(sorted(tiles[seat::players])) for seat in range(players)))
 
 
+def told(move: Move | None) -> str:
+    """A turn in words, to follow the player's name."""
+    if move is None:
+        return "passed"
+    return "laid {}-{} on the {}".format(*move[0], "right" if move[1] else "left")
+
+
 def as_move(answer: object) -> Move:
     """A player's answer as a move. Lists serve as tuples, and 1 and 0 as True and False."""
     match answer:
@@ -139,7 +146,7 @@ def as_move(answer: object) -> Move:
 _EITHER_WAY = FULL_SET + tuple(tile[::-1] for tile in FULL_SET)
 
 
-def _as_laid(tile: Tile, onright: bool, ends: Ends | None) -> Tile:
+def as_laid(tile: Tile, onright: bool, ends: Ends | None) -> Tile:
     if ends is None:
         return tile
     end = ends[onright]

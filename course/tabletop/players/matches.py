@@ -2,10 +2,16 @@
 
 import math
 import statistics
+import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property, partial
 
-from tabletop.players.block import Game, IllegalMove, Player, as_move, deal
+from tabletop.engine.attending import attending
+from tabletop.players.block import Game, IllegalMove, Player, as_move, told
+from tabletop.players.domino_probe import seeded
+from tabletop.players.duels import Duel, play_duels
+from tabletop.players.opponents import OPPONENTS
 
 _Z_95 = statistics.NormalDist().inv_cdf(0.975)
 
@@ -16,7 +22,7 @@ class Match:
 
     games: Sequence[Game]
 
-    @property
+    @cached_property
     def points(self) -> list[float]:
         """For each game: 1 for a win, a half for a draw, 0 for a loss."""
         winners = (game.winner for game in self.games)
@@ -26,6 +32,11 @@ class Match:
     def rate(self) -> float:
         """The share of the games won, with a draw as half a win."""
         return statistics.fmean(self.points)
+
+    @property
+    def percent(self) -> str:
+        """The rate. Draws can make it 54.95%, which must not read as 55.0%."""
+        return f"{self.rate:.2%}".replace("0%", "%")
 
     @property
     def margin(self) -> float:
@@ -38,35 +49,56 @@ class Match:
         return _Z_95 * statistics.stdev(deals) / math.sqrt(len(deals)) if len(deals) > 1 else 1.0
 
     def __repr__(self) -> str:
-        return f"won {self.rate:.1%} ± {self.margin:.1%} of {len(self.games):,} games"
-
-
-def play_game(first: Player, second: Player, game: Game) -> Game:
-    """Play a two-player game to its end. A player with no tile that fits is passed for."""
-    while not game.over:
-        game = _after_turn((first, second)[game.player], game) if game.moves() else game.play(None)
-    return game
+        return f"won {self.percent} ± {self.margin:.1%} of {len(self.games):,} games"
 
 
 def match(player: Player, opponent: Player, deals: int = 500, seed: int = 0) -> Match:
-    """Play each deal twice, the second time with the seats, and so the hands, swapped."""
+    """Play each deal twice, the second time with the seats, and so the hands, swapped.
+
+    The players are asked in the same order, and with the same luck, as when they are marked.
+    """
     if deals < 1:
         raise ValueError(f"a match needs at least 1 deal, not {deals!r}")
-    seatings = ((player, opponent), (opponent, player))
-    return Match([play_game(*seats, start) for start in starts(deals, seed) for seats in seatings])
+    for each in (player, opponent):
+        if not callable(each):
+            raise TypeError(
+                f"a player is a function, not {each!r}: give its name, with no brackets after it"
+            )
+    asked: list[tuple[Player, Duel, int]] = []
+
+    with attending(player, lambda: _so_far(*asked[0]) if asked else []) as run:
+
+        def move(who: Player, duel: Duel, seat: int) -> None:
+            asked[:] = [(who, duel, seat)]
+            call = partial(who, *map(list, duel.views[seat]))
+            answer = call() if who in OPPONENTS.values() else run(call)
+            try:
+                duel.play(seat, as_move(answer))
+            except IllegalMove as error:
+                hand, board, _ = duel.views[seat]
+                given = f"with the hand {hand} and the board {board}"
+                raise IllegalMove(
+                    f"{_name(who)} returned {answer!r} {given}, but {error}"
+                ) from None
+
+        def ask(duels: list[Duel]) -> None:
+            for duel in duels:
+                move(player, duel, duel.seat)
+
+        def ask_seeded(duels: list[Duel]) -> None:
+            seeded(partial(ask, duels))
+
+        return Match(seeded(partial(play_duels, ask_seeded, partial(move, opponent), deals, seed)))
 
 
-def starts(deals: int, seed: int) -> list[Game]:
-    return [deal(2, f"{seed}/{number}") for number in range(deals)]
+def _so_far(player: Player, duel: Duel, seat: int) -> list[str]:
+    """The game in which something went wrong, and the call to paste in order to see it again."""
+    hand, board, history = duel.views[seat]
+    names = _name(player), "The other player"
+    moves = [f"{names[who]} {told(move)}." for who, _, move in history]
+    turns = textwrap.wrap(f"{history})", 96, initial_indent="    ", subsequent_indent="     ")
+    return [*moves, "Then came this call:", f"{names[0]}({hand},", f"    {board},", *turns]
 
 
-def _after_turn(player: Player, game: Game) -> Game:
-    answer = player(*game.view())
-    try:
-        return game.play(as_move(answer))
-    except IllegalMove as error:
-        hand, board, _ = game.view()
-        name = getattr(player, "__name__", "the player")
-        raise IllegalMove(
-            f"{name} returned {answer!r} with the hand {hand} and the board {board}, but {error}"
-        ) from None
+def _name(player: Player) -> str:
+    return str(getattr(player, "__name__", "the player"))

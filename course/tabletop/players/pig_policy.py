@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
+from tabletop.engine.attending import attending
 from tabletop.players.pig_probe import Strategy, choices
 
 # policy[mine, theirs, turn_total] is true to roll. Its side is the target.
@@ -35,8 +37,17 @@ def policy_of(strategy: Strategy | Policy, target: int = TARGET) -> Policy:
         raise TypeError(
             f"a strategy is a function, not {strategy!r}: give its name, with no brackets after it"
         )
-    scores = range(target)
-    turns = [choices(strategy, mine, theirs, target) for mine in scores for theirs in scores]
+    asked: list[int] = []
+
+    def so_far() -> list[str]:
+        name = getattr(strategy, "__name__", "strategy")
+        return [f"It went wrong in this call: {name}{tuple(asked)}"] if asked else []
+
+    def row(mine: int) -> list[str]:
+        return [choices(strategy, mine, theirs, target, asked) for theirs in range(target)]
+
+    with attending(strategy, so_far) as run:
+        turns = [turn for mine in range(target) for turn in run(partial(row, mine))]
     return policy_from(turns, target)
 
 

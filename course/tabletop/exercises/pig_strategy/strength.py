@@ -52,14 +52,13 @@ def _read_policy(subject: Subject) -> Policy | Failure:
     for seen in asked:
         if not _is_row(seen.value):
             return _broke(subject, seen)
-    turns = [turn for seen in asked[:TARGET] for turn in seen.value]
-    again = [turn for seen in asked[: TARGET - 1 : -1] for turn in seen.value]
+    turns = [turn for seen in asked[:TARGET] for turn in seen.value.split()]
+    again = [turn for seen in asked[: TARGET - 1 : -1] for turn in seen.value.split()]
     return _wavering(turns, again) or _one_sided(turns, first) or policy_from(turns)
 
 
 def _is_row(row: Any) -> bool:
-    is_list = isinstance(row, list) and len(row) == TARGET
-    return is_list and all(isinstance(turn, str) and not turn.strip("rh-") for turn in row)
+    return isinstance(row, str) and not row.strip("rh- ") and len(row.split()) == TARGET
 
 
 def _broke(subject: Subject, seen: Observation) -> Failure:

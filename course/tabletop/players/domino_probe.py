@@ -1,0 +1,43 @@
+"""Asks a domino player for many moves. A check sends this text to run beside the student's code."""
+
+import random
+import sys
+from collections.abc import Callable, Iterable
+from typing import Any
+
+# Every move, each with a letter of its own.
+MOVES = [((a, b), onright) for a in range(7) for b in range(7) for onright in (False, True)]
+FIRST_LETTER, NOT_A_MOVE = 192, "?"
+
+
+def seeded(work: Callable[[], Any]) -> Any:
+    """Do `work` with the same luck every time, and leave everyone else's luck as it was."""
+    sources = [random, *([sys.modules["numpy"].random] if "numpy" in sys.modules else [])]
+    states = [each.getstate() if each is random else each.get_state() for each in sources]
+    for each in sources:
+        each.seed(0)
+    try:
+        return work()
+    finally:
+        for each, state in zip(sources, states, strict=True):
+            (each.setstate if each is random else each.set_state)(state)
+
+
+def answers_of(player: Callable[..., Any], views: Iterable[Any]) -> tuple[str, list[Any]]:
+    """A letter for each answer, and then the answers that have none, as they were given."""
+    letters = {move: chr(code) for code, move in enumerate(MOVES, FIRST_LETTER)}
+    text, others = "", []
+    for hand, board, history in views:
+        answer = player(hand, board, history)
+        try:
+            text += letters[answer]
+        except (KeyError, TypeError):
+            text += NOT_A_MOVE
+            # A player may change a list that it has returned.
+            is_list = isinstance(answer, list | tuple)
+            others.append([_kept(part) for part in answer] if is_list else answer)
+    return text, others
+
+
+def _kept(part: object) -> object:
+    return list(part) if isinstance(part, list) else part
