@@ -1,6 +1,6 @@
 """Runs notebooks and saves their outputs: python tools/refresh_notebooks.py [NOTEBOOK...]
 
-With none named, it runs every notebook in course/. Running it twice changes nothing.
+With none named, it runs every lesson. Running it twice changes nothing.
 """
 
 import sys
@@ -25,13 +25,12 @@ def refresh(path: Path) -> None:
     notebook.metadata.language_info = {"name": "python"}
     for cell in notebook.cells:
         for output in cell.get("outputs", []):
-            # A widget's id is new at each run. Its picture stays.
+            # A widget's id is new at each run. The picture before it stays.
             output.get("data", {}).pop(_WIDGET, None)
     nbformat.write(notebook, path)
 
 
 if __name__ == "__main__":
-    every = [*sorted(bundled("source").glob("*/*.ipynb")), bundled("start-here.ipynb")]
-    for each in [*map(Path, sys.argv[1:])] or every:
+    for each in [*map(Path, sys.argv[1:])] or sorted(bundled("source").glob("*/*.ipynb")):
         print(each.name)
         refresh(each)

@@ -34,11 +34,11 @@ def test_only_a_joint_that_does_not_match_is_marked():
 
 
 def test_a_bad_joint_between_rows_is_marked_on_both():
-    assert len(shapes(line_svg([(1, 1)] * 10 + [(2, 2)]), "circle")) == 2
+    assert len(shapes(line_svg([(1, 2), (2, 1)] * 5 + [(2, 3)]), "circle")) == 2
 
 
 def test_a_full_line_wraps_inside_its_picture():
-    image = line_svg([(1, 1)] * 28)
+    image = line_svg([(1, 2), (2, 1)] * 14)
     root, tiles = ElementTree.fromstring(image), shapes(image, "rect")
     assert len({(t.get("x"), t.get("y")) for t in tiles}) == 28
     assert max(int(t.get("x")) + 64 for t in tiles) < int(root.get("width")) < 700

@@ -2,7 +2,6 @@ import pytest
 
 from tabletop import panel
 from tabletop.exercises import new_table
-from tabletop.panels.widget import Panel
 from tests.support.answers import EXERCISES, edited, live
 
 
@@ -14,7 +13,7 @@ def table_of(name, seed=1, **changed):
 def test_each_panel_works_on_the_model_answer_and_has_a_picture(name):
     table = table_of(name)
     assert not table.trouble and "<button" in table.html()
-    assert Panel(table)._repr_mimebundle_()[0]["image/svg+xml"].startswith("<svg")
+    assert table.picture.startswith("<svg") and table.how
 
 
 @pytest.mark.parametrize("name", EXERCISES)
@@ -131,6 +130,8 @@ def test_the_pig_table_gives_the_exact_chance_and_seats_four_strategies():
     table.act("players", "4")
     assert "With best play" not in table.html()
     table.act("seat", "0:best player")
+    assert not table.moves and "Let the computer play" in table.html()
+    table.act("move")
     assert max(table.values["now"].scores) >= 100
 
 

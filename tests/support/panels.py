@@ -5,10 +5,15 @@ from playwright.sync_api import expect
 
 from tests.support.answers import EXERCISES, MODELS
 
+# Each panel's name, and the start of the call that shows it.
+PANELS = {name: f'panel("{name}"' for name in EXERCISES} | {
+    f"against {name}": f'panel("{name}", against=True' for name in ("pig_strategy", "domino_player")
+}
+
 
 def write_gallery(folder):
     texts = ["from tabletop import panel\n" + "\n".join(map(MODELS.get, EXERCISES))]
-    texts += [f'panel("{name}", seed=4)' for name in EXERCISES]
+    texts += [f"{call}, seed=4)" for call in PANELS.values()]
     notebook = nbformat.v4.new_notebook(cells=[*map(nbformat.v4.new_code_cell, texts)])
     notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
     nbformat.write(notebook, folder / "gallery.ipynb")
@@ -16,8 +21,9 @@ def write_gallery(folder):
 
 
 def fresh_panel(notebook, name):
-    notebook.run(f'panel("{name}"')
-    panel = notebook.output(f'panel("{name}"').locator(".by-panel")
+    call = PANELS.get(name, f'panel("{name}"')
+    notebook.run(call)
+    panel = notebook.output(call).locator(".by-panel")
     expect(panel).to_be_visible()
     return panel
 

@@ -16,6 +16,8 @@ from tabletop.verdicts.model import Failure, Subject
 
 Tile = tuple[int, int]
 
+_MOST_FRAMES = 60
+
 
 class Trouble(Exception):
     """The student's code failed. The arguments are sentences to show."""
@@ -37,8 +39,11 @@ class Table:
     """
 
     title: ClassVar[str]
-    # For wherever a widget cannot run.
+    # For wherever a widget cannot run: a picture, and a sentence on how the panel is played.
     picture: ClassVar[str]
+    how: ClassVar[str] = ""
+    # If it is not the exercise's own panel.html.
+    template: ClassVar[str] = ""
 
     def __init__(
         self, exercise: str, uses: Sequence[str], namespace: Namespace, seed: int | None
@@ -48,6 +53,7 @@ class Table:
         self.said = ""
         self.trouble: tuple[str, ...] = ()
         self.values: dict[str, Any] = {}
+        self.frames: list[str] = []
         self.set_up()
         self._refresh(dict(vars(self)))
 
@@ -66,23 +72,43 @@ class Table:
     def act(self, control: str, value: str = "") -> None:
         """Answer a control. If the student's code fails, the table stays as it was."""
         before = {name: _copied(each) for name, each in vars(self).items()}
-        self.said, self.trouble = "", ()
+        self.said, self.trouble, self.frames = "", (), []
         self._refresh(before, partial(getattr(self, f"on_{control}"), value))
+
+    def pause(self) -> None:
+        """Let the player see the table as it now is for a moment, before the next move."""
+        if len(self.frames) < _MOST_FRAMES:
+            self.values = self.look()
+            self.frames.append(self.html(paused=True))
+
+    def set_up_unless(self, begun: object, change: str) -> None:
+        """A setting waits for the next game, so that a slip of a key wipes nothing."""
+        if begun:
+            self.said = f"The next game will be {change}."
+        else:
+            self.on_reset("")
 
     def _refresh(self, before: dict[str, Any], change: Callable[[], None] = lambda: None) -> None:
         try:
             change()
             self.values = self.look()
         except Trouble as trouble:
-            vars(self).update(before, said="", trouble=trouble.args)
+            vars(self).update(before, said="", trouble=trouble.args, frames=[])
 
-    def html(self) -> str:
-        return render(f"exercises/{self.exercise}/panel.html", table=self, **self.values)
+    def html(self, paused: bool = False) -> str:
+        template = self.template or f"exercises/{self.exercise}/panel.html"
+        return render(template, table=self, paused=paused, **self.values)
+
+    def require_answer(self) -> None:
+        if not callable(self.namespace.get(self.exercise)):
+            raise Trouble(f"`{self.exercise}` is not defined yet. Run your answer cell.")
+        for name in self._uses:
+            if not callable(self.namespace.get(name)):
+                raise Trouble(f"`{name}` is not defined yet. Run the set-up cell at the top.")
 
     @property
     def subject(self) -> Subject:
-        if not callable(self.namespace.get(self.exercise)):
-            raise Trouble(f"`{self.exercise}` is not defined yet. Run your answer cell.")
+        self.require_answer()
         return live_subject([*self._uses, self.exercise], self.namespace)
 
     def run(self, *lines: str) -> Any:
@@ -128,10 +154,7 @@ def _readout(expression: str, seen: Observation) -> Readout:
         return Readout(expression, None, "not written yet")
     if seen.error:
         return Readout(expression, None, error_text(seen), explained(seen))
-    listed = isinstance(seen.value, list) and expression.startswith("[")
-    return Readout(
-        expression, seen.value, shown([seen.value])[1:-1] if listed else shown(seen.value)
-    )
+    return Readout(expression, seen.value, shown(seen.value, seen.kinds))
 
 
 def _copied(value: Any) -> Any:

@@ -9,6 +9,7 @@ from tabletop.panels.table import Table
 class DominoTable(Table):
     title = "Two tiles, made by your domino class"
     picture = tiles_svg([(1, 3), (3, 1)])
+    how = "You turn a tile, change the pips, and see what your methods say."
 
     def set_up(self) -> None:
         self.pips = [1, 3, 3, 1]

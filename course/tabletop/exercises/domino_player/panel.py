@@ -4,8 +4,9 @@ from typing import Any
 
 from tabletop.drawing import line_svg
 from tabletop.exercises.domino_player.strength import match_or_failure
+from tabletop.panels.block_game import ending, newest
 from tabletop.panels.table import Table, Trouble, failure_sentences
-from tabletop.players.block import Game
+from tabletop.players.block import Game, told
 from tabletop.players.matches import Match
 from tabletop.players.opponents import OPPONENTS
 from tabletop.verdicts.model import Failure
@@ -17,6 +18,7 @@ _RESULTS = {1.0: "won", 0.5: "drawn", 0.0: "lost"}
 class MatchTable(Table):
     title = "A match, played by your domino_player"
     picture = line_svg([(6, 6), (6, 4), (4, 4), (4, 0)])
+    how = "You choose one of its games, and step through the moves."
     opponent = "heaviest"
 
     def set_up(self) -> None:
@@ -45,7 +47,11 @@ class MatchTable(Table):
         moments, seat = self.match.games[self.number].replay(), self.number % 2
         self.step = max(0, min(self.step, len(moments) - 1))
         now = moments[self.step]
-        self.said = self._news(now, seat)
+        names = {seat: "Your player", 1 - seat: "The opponent"}
+        self.said, outcome = _news(now, names), ""
+        if now.over:
+            outcome = "It is a draw" if now.winner is None else f"{names[now.winner]} wins"
+            self.said += f" {ending(now)} {outcome}."
         return {
             "opponents": list(OPPONENTS),
             "games": [f"{n}: {_RESULTS[p]}" for n, p in enumerate(self.match.points, start=1)],
@@ -53,19 +59,18 @@ class MatchTable(Table):
             "mine": now.hands[seat],
             "theirs": now.hands[1 - seat],
             "board": now.board,
+            "newest": newest(now.history),
+            "outcome": outcome,
+            "won": now.winner == seat,
             "last": len(moments) - 1,
         }
 
-    def _news(self, now: Game, seat: int) -> str:
-        names = {seat: "Your player", 1 - seat: "The opponent"}
-        if not now.history:
-            return f"{names[0]} starts."
-        who, _, move = now.history[-1]
-        action = "passed"
-        if move:
-            action = "laid {}-{} on the {}".format(*move[0], "right" if move[1] else "left")
-        ending = "It is a draw." if now.winner is None else f"{names[now.winner]} wins."
-        return f"{names[who]} {action}. {ending if now.over else ''}"
+
+def _news(now: Game, names: dict[int, str]) -> str:
+    if not now.history:
+        return f"{names[0]} starts."
+    who, _, move = now.history[-1]
+    return f"{names[who]} {told(move)}."
 
 
 TABLE = MatchTable

@@ -10,6 +10,7 @@ from tabletop.players.block import FULL_SET
 class HandTable(Table):
     title = "Seven tiles, held by your hand class"
     picture = tiles_svg([(0, 1), (5, 2), (6, 6), (3, 4), (0, 0), (2, 6), (1, 3)])
+    how = "You choose a tile to play it, and see what your methods say."
 
     def set_up(self) -> None:
         self.dealt = self.chance.sample(FULL_SET, 7)

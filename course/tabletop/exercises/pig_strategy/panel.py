@@ -14,6 +14,7 @@ from tabletop.verdicts.model import Failure
 class StrategyTable(Table):
     title = "Your strategy, beside the best one"
     picture = dice_svg([6, 5, 4, 5])
+    how = "You try limits with a slider, and see where each strategy holds."
 
     def set_up(self) -> None:
         self.limit = 20

@@ -3,19 +3,21 @@
 from typing import Any
 
 from tabletop.drawing import dice_svg
+from tabletop.panels.pig_game import TARGETS
 from tabletop.panels.table import Table, Trouble
 from tabletop.verdicts.difference import shown
 
-TARGETS = (20, 50, 100)
 _MOST_THROWS_A_CLICK = 20
 
 
 class LoopTable(Table):
     title = "Pig, run by your play_pig loop"
     picture = dice_svg([6, 5, 1])
-    target = 50
+    how = "You press Roll or Hold, and your loop gets that as its reply."
+    next_target = 50
 
     def set_up(self) -> None:
+        self.target = self.next_target
         self.faces: list[int] = []
         self.replies: list[str] = []
 
@@ -23,18 +25,26 @@ class LoopTable(Table):
         self.replies.append(value)
 
     def on_target(self, value: str) -> None:
-        self.target = int(value)
-        self.set_up()
+        self.next_target = int(value)
+        self.set_up_unless(self.replies, f"to {value}")
+
+    def on_undo(self, value: str) -> None:
+        """The faces stay, so that a throw can be tried again on mended code."""
+        if self.replies:
+            self.replies.pop()
+            self.said = "The last reply was taken back."
 
     def look(self) -> dict[str, Any]:
         events = self._events()
         transcript: list[str] = []
         thrown: list[int] = []
-        news = ""
+        held, news, turn = False, "", 0
         for kind, *details in events:
             if kind == "ask" and details[1] is not None:
                 transcript.append(f"{details[0]}{details[1]}")
-                thrown, news = [] if details[1] == "n" or 1 in thrown else thrown, ""
+                if held or 1 in thrown:
+                    thrown, turn = [], turn + 1
+                held, news = details[1] == "n", ""
             elif kind == "roll":
                 thrown.append(details[0])
             elif kind == "print":
@@ -42,12 +52,17 @@ class LoopTable(Table):
                 news += details[0][:200]
         kind, last, *_ = events[-1]
         over = kind != "ask"
-        self.said = " ".join(news.split())
+        news = " ".join(news.split())
+        self.said = self.said or news
         if kind == "return":
-            self.said += f" Game over: your loop returned `{shown([last])[1:-1]}`."
+            self.said += f" Game over: your loop returned `{shown(last, 't')}`."
+        won = _win(last) if kind == "return" else ""
         return {
-            "prompt": "Game over" if over else last,
-            "thrown": thrown[-8:],
+            "prompt": won or ("Game over" if over else last),
+            "ending": "won" if won else "over" if over else "",
+            "thrown": thrown,
+            "turn": turn,
+            "news": news,
             "over": over,
             "transcript": transcript,
             "targets": TARGETS,
@@ -64,6 +79,13 @@ class LoopTable(Table):
                 return events
             self.faces.append(self.chance.randint(1, 6))
         raise Trouble("Your loop keeps on calling `roll` without calling `ask`, so it was stopped.")
+
+
+def _win(returned: object) -> str:
+    match returned:
+        case [int(winner), int(score)]:
+            return f"Player {winner} wins with {score}!"
+    return ""
 
 
 TABLE = LoopTable
