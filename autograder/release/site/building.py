@@ -40,6 +40,11 @@ def build_site(
     """Build the site of these assignments, or of all that are released, in the folder `target`."""
     names, target = released(course, names), target.resolve()
     require_room(target)
+    if any(target.is_relative_to(course.step_folder(step)) for step in ("source", "release")):
+        raise BoneyardError(
+            f"{target} is among the assignments' own files, so nothing was changed. "
+            "Give another folder with -o."
+        )
     with TemporaryDirectory() as scratch:
         lite, kit = Path(scratch, "lite"), Path(scratch, "kit")
         copy_contents(course, names, lite / "files")

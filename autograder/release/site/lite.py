@@ -14,7 +14,7 @@ from autograder.errors import BoneyardError
 
 def kernel_extension() -> Path:
     """Where the installed Pyodide kernel keeps the part that runs in the page."""
-    homes = [Path(sys.prefix, "share/jupyter/labextensions"), *jupyter_path("labextensions")]
+    homes = [f"{sys.prefix}/share/jupyter/labextensions", *jupyter_path("labextensions")]
     for home in homes:
         if (folder := Path(home, PYODIDE_KERNEL_NPM_NAME)).is_dir():
             return folder

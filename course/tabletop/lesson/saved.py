@@ -74,11 +74,12 @@ def standing(path: Path) -> Standing:
     names = exercises_in(cells)
     if not names:
         return Standing("open it to run its tests")
-    programs = {name: _program(cells, name, path.parent) for name in names}
-    if all(_is_untouched(name, programs[name]) for name in names):
+    begun = [name for name in names if not _is_outline(name, cells, path.parent)]
+    loaded = load_saved(begun, path.parent, graded=path)
+    passing = sum(checks_passing(name, loaded) for name in begun)
+    # Only the first exercise is asked, since a later one may start as code to repair.
+    if not passing and names[0] not in begun:
         return Standing("○ not started")
-    loaded = load_saved(names, path.parent, graded=path)
-    passing = sum(checks_passing(name, loaded) for name in names)
     count = sum(len(recording(name).checks) for name in names)
     done = passing == count
     return Standing(f"{'✓' if done else '…'} {passing} of {count} visible checks pass", done)
@@ -113,9 +114,9 @@ def _program(cells: Sequence[Cell], name: str, folder: Path) -> tuple[str, ...]:
     return program(cells, name, recording(name).uses, lambda file: read_text(folder / file))
 
 
-def _is_untouched(name: str, texts: Sequence[str]) -> bool:
-    outlines = [any(is_outline(text, each) for text in texts) for each in recording(name).names]
-    return all(outlines)
+def _is_outline(name: str, cells: Sequence[Cell], folder: Path) -> bool:
+    texts = _program(cells, name, folder)
+    return all(any(is_outline(text, each) for text in texts) for each in recording(name).names)
 
 
 def _is_unsaved(name: str, cells: Sequence[Cell]) -> bool:
