@@ -3,6 +3,7 @@
 A module whose name starts with an underscore is a helper.
 """
 
+import gc
 import io
 import sys
 from importlib import import_module
@@ -44,6 +45,8 @@ def _options(
 
 
 def main() -> None:
+    # Importing nbgrader makes many objects and no garbage, so frequent collections find nothing.
+    gc.set_threshold(50_000)
     # A name that the terminal cannot show must not stop a run.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

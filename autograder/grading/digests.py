@@ -1,5 +1,6 @@
 """Digests of all that a mark follows from."""
 
+import hashlib
 import sys
 import sysconfig
 from collections.abc import Iterable
@@ -47,7 +48,10 @@ def release_digest(course: Course, assignment: Assignment) -> str:
     }
     own = [course.root / ADDED_FOLDER] if checked.intersection(added_names(course.root)) else []
     given = {name: values for name, values in settings.items() if values}
-    return short_digest([lessons, assignment.files, given, course.seed, _sources_digest(own)])
+    files = {
+        name: hashlib.sha256(content).hexdigest() for name, content in assignment.files.items()
+    }
+    return short_digest([lessons, files, given, course.seed, _sources_digest(own)])
 
 
 def checks_digest(assignment: Assignment) -> str:

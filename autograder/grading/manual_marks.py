@@ -32,6 +32,10 @@ def set_aside_changed(
     name, cells = assignment.name, _Cells(assignment)
     aside = {old.student: read_set_aside(course, old.student, name) for old, _ in changes}
     work = {old.student: (old, new) for old, new in changes if old is not new or aside[old.student]}
+    for student, (old, new) in work.items():
+        if old.hand_in == new.hand_in:
+            # A new doubt about the same files, or the end of one, changes no answer.
+            work[student] = old, replace(new, attention=old.attention)
     # A row that was retired is back only if the gradebook was restored from a backup.
     retired = {each.row: each.given_on for marks in aside.values() for each in marks}
     leaving: dict[str, list[SetAside]] = defaultdict(list)

@@ -19,7 +19,7 @@ from autograder.folder.rows import (
     submissions,
     update,
 )
-from autograder.folder.stock_notebooks import answers_in, is_rewritten
+from autograder.folder.stock_notebooks import answers_in, has_same_work, is_rewritten
 from autograder.grading.manual_marks import put_back, set_aside_changed
 from autograder.grading.student import Graded
 from autograder.rebuild.lesson_copy import same_words
@@ -92,14 +92,14 @@ def _is_still_accepted(old: Result, new: Result) -> bool:
 def _on_show(
     course: Course, assignment: Assignment, old: Result | None, new: Result
 ) -> Result | None:
-    """The work on which the gradebook's manual marks were given. None if there was none."""
+    """The work on which the gradebook's manual marks were given. None if nothing has changed."""
     folder = course.autograded(new.student, assignment.name)
     if old and not is_rewritten(old, folder):
         # The first release, which did not store `earlier`, did not look at pictures either.
         return old if old.earlier else replace(old, pictures=new.pictures)
-    stock = answers_in(folder)
-    if old is None and not stock:
+    if old is None and has_same_work(course.submitted(new.student, assignment.name), folder):
         return None
+    stock = answers_in(folder)
     known = old or replace(new, gradable=True)
     answers = {lesson: dict(texts) for lesson, texts in known.answers.items()}
     for lesson, texts in answers.items():
