@@ -1,33 +1,80 @@
-"""Finds lost marks that may not be deserved, for an instructor to look at."""
+"""Finds marks that may have been lost only because the code ran here, and not for the student."""
 
-from collections.abc import Iterator, Mapping
+import builtins
+import re
+from collections.abc import Iterator, Mapping, Sequence
 
 from autograder.examine.examiner import Answers, Examination, Examiner
-from tabletop.engine.observation import STOPPED
+from tabletop.engine.observation import STOPPED, CourseImportError, Observation
 from tabletop.notebooks import defines
 from tabletop.verdicts.checks import Procedure, exercise_of
 from tabletop.verdicts.model import Verdict
 
-# What a statement that was stopped half way leaves behind it.
+# What a statement that did not run to its end leaves behind it.
 _SIGNS_OF_A_GAP = ("NameError", "KeyError", "IndexError")
+_MAGIC = re.compile(r"get_ipython\(\)\.(?:run_(?:line|cell)_magic\('(\w+)|(getoutput))")
+# These bind no name, so nothing is lost when the loader passes over them.
+_IDLE_MAGICS = re.compile(
+    r"auto(reload|save)|clear|conda|config|debug|history|(re)?load(_ext)?|ls|matplotlib|pdb|"
+    r"pinfo2?|pip|precision|pwd|reset|time(it)?|whos?|xmode"
+)
+
+
+def obstacle(seen: Observation) -> str:
+    """What this machine lacks or forbids, if that is what an error shows, and what to do."""
+    kind = vars(builtins).get(seen.error)
+    if not isinstance(kind, type) or seen.raised(CourseImportError):
+        return ""
+    if issubclass(kind, ImportError):
+        step = "Install it here, or add the student's file, and grade again with --force"
+        return f"needs a module that this machine lacks ({seen.message}). {step}."
+    if issubclass(kind, FileNotFoundError):
+        return f"needs a file that was not handed in ({seen.message}). Check the marks by hand."
+    if issubclass(kind, OSError):
+        return f"does something that grading does not allow ({seen.message}). Check it by hand."
+    return ""
+
+
+def was_cut_short(seen: Observation) -> bool:
+    """Was it stopped, or left waiting for someone to type?"""
+    return seen.error in (STOPPED, "EOFError")
+
+
+def shows_a_gap(errors: Sequence[Observation]) -> bool:
+    return any(seen.error in _SIGNS_OF_A_GAP for seen in errors)
 
 
 def unfair_losses(
-    examiner: Examiner, answers: Answers, examined: Examination, files: Mapping[str, bytes]
+    examiner: Examiner,
+    answers: Answers,
+    examined: Examination,
+    files: Mapping[str, bytes],
+    student: str,
 ) -> Iterator[str]:
     for name, cells in answers.items():
         if not (failed := _failed(examined, name)):
             continue
-        stopped = [p.seen for p in examined.problems if (p.name, p.seen.error) == (name, STOPPED)]
-        if stopped and _may_lack_its_set_up(examiner, name, failed):
-            yield (
-                f"{name} may have failed only because `{stopped[0].line}` was stopped "
-                f"({stopped[0].message}). Raise RunLimits.load_seconds if it just needs longer."
+        exercise = examiner.references.exercise(name)
+        errors = [verdict.failure.observed for verdict in failed if verdict.failure]
+        skipped = [problem.seen for problem in examined.problems if problem.name == name]
+        if why := next(filter(None, map(obstacle, [*skipped, *errors])), ""):
+            yield f"{name} lost marks, but its code {why}"
+        # A strategy may read a table that was never filled in, and show no error at all.
+        elif shows_a_gap(errors) or isinstance(exercise.checks[0].main, Procedure):
+            yield from _gaps(name, cells, skipped)
+        for earlier in exercise.uses:
+            lacked = (
+                s for s in errors if s.error == "AttributeError" and f"'{earlier}'" in s.message
             )
+            if earlier not in answers and (seen := next(lacked, None)):
+                yield (
+                    f"{name} was tried with the model {earlier}, since the student's own was not "
+                    f"found, and may rely on their own ({seen.message}). Check the marks by hand."
+                )
         defining = [n for n, cell in enumerate(cells) if defines(cell, name)]
         if len({cells[n] for n in defining}) > 1:
-            earlier = {**answers, name: cells[: defining[-1]] + cells[defining[-1] + 1 :]}
-            if len(_failed(examiner.examine(earlier, [name], files), name)) < len(failed):
+            before = {**answers, name: cells[: defining[-1]] + cells[defining[-1] + 1 :]}
+            if len(_failed(examiner.examine(before, [name], files, student), name)) < len(failed):
                 yield (
                     f"{name} is defined more than once. The marks shown are for the last "
                     "definition, as in Jupyter, but the one before it does better."
@@ -39,8 +86,23 @@ def _failed(examined: Examination, name: str) -> list[Verdict]:
     return [verdict for verdict in ours if not verdict.passed]
 
 
-def _may_lack_its_set_up(examiner: Examiner, name: str, failed: list[Verdict]) -> bool:
-    """A strategy may read a table that was never filled in, and show no error at all."""
-    is_strategy = isinstance(examiner.references.exercise(name).checks[0].main, Procedure)
-    errors = [verdict.failure.observed.error for verdict in failed if verdict.failure]
-    return is_strategy or any(error in _SIGNS_OF_A_GAP for error in errors)
+def _gaps(name: str, cells: Sequence[str], skipped: Sequence[Observation]) -> Iterator[str]:
+    """Statements that ran for the student, and did not here."""
+    if seen := next(filter(was_cut_short, skipped), None):
+        step = "Raise RunLimits.load_seconds if it just needs longer"
+        step = step if seen.error == STOPPED else "Check the marks by hand"
+        yield (
+            f"{name} may have failed only because `{seen.line}` was stopped "
+            f"({seen.message}). {step}."
+        )
+    magics = {
+        f"%{magic[1]}" if magic[1] else "!"
+        for cell in cells
+        for magic in _MAGIC.finditer(cell)
+        if not _IDLE_MAGICS.fullmatch(magic[1] or "")
+    }
+    if magics:
+        yield (
+            f"{name} may have failed only because the grader does not run `{min(magics)}`, or "
+            "lacks the file that it names. Check the marks by hand."
+        )

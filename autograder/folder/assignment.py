@@ -47,6 +47,14 @@ class Lesson:
     def with_role(self, *roles: Role) -> list[Cell]:
         return [cell for cell in self.cells if role_of(cell) in roles]
 
+    @property
+    def is_python(self) -> bool:
+        return (
+            str(self.metadata.get("kernelspec", {}).get("language", "python"))
+            .lower()
+            .startswith("python")
+        )
+
     @cached_property
     def uses_kit(self) -> bool:
         """False for an ordinary nbgrader notebook, where `check` is the instructor's own name."""

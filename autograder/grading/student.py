@@ -4,19 +4,24 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
 
-from autograder.examine.examiner import Answers, Examiner
+from autograder.examine.examiner import Answers, Examination, Examiner
 from autograder.examine.unfair_losses import unfair_losses
+from autograder.files import short_digest
 from autograder.folder.assignment import Assignment, Lesson, points_of, role_of
 from autograder.folder.course import Course
 from autograder.folder.results import Result
-from autograder.grading.assert_cells import AssertCells
+from autograder.grading.assert_cells import Marked, mark_test, no_marks, not_marked
 from autograder.grading.autograded import autograded
-from autograder.rebuild.archives import InputLimits
-from autograder.rebuild.hand_in import Rebuilt, rebuild
-from autograder.rebuild.lesson_copy import same_words
+from autograder.grading.notebook_losses import hindered, notebook_losses
+from autograder.grading.notebook_needs import ignored_stderr
+from autograder.grading.notebooks import NotebookRunner, Runs, must_run
+from autograder.rebuild.hand_in import Rebuilder
+from autograder.rebuild.places import same_words
+from autograder.rebuild.rebuilt import Rebuilt
 from autograder.sandbox.processes import SandboxError
 from autograder.sandbox.runner import Sandbox
-from tabletop.notebooks import Cell, id_of, nbgrader_of, program, text_of
+from tabletop.engine.loading import Problem
+from tabletop.notebooks import id_of, program, text_of
 from tabletop.verdicts.checks import exercise_of
 from tabletop.verdicts.model import Verdict
 
@@ -33,93 +38,130 @@ class Grader(ExitStack):
 
     def __init__(self, course: Course, assignment: Assignment) -> None:
         super().__init__()
-        self._assignment = assignment
-        self._limits = InputLimits(config=course.config)
+        self._assignment, self._ignored = assignment, ignored_stderr(course.config)
         self._examiner = Examiner.for_course(self.enter_context(Sandbox.for_course(course)), course)
-        self._exercises = list(
-            dict.fromkeys(
-                exercise_of(check)
-                for lesson in assignment.lessons
-                for test in lesson.tests.values()
-                for check in test.checks
-            )
-        )
+        self._runner = self.enter_context(NotebookRunner(course, assignment, self._examiner))
+        tests = (test for lesson in assignment.lessons for test in lesson.tests.values())
+        self._exercises = [*dict.fromkeys(exercise_of(c) for test in tests for c in test.checks)]
+        exercise = self._examiner.references.exercise
+        self._needed = {each for name in self._exercises for each in (name, *exercise(name).uses)}
+        self._rebuilder = Rebuilder(course, assignment, self._needed - {*self._exercises})
 
     def grade(self, student: str, folder: Path) -> Graded:
+        lessons = self._assignment.lessons
         try:
-            rebuilt = rebuild(folder, self._assignment, self._limits)
+            rebuilt = self._rebuilder.rebuild(student, folder)
         except Exception as error:
-            blank = {lesson.name: lesson.cells for lesson in self._assignment.lessons}
-            rebuilt = Rebuilt(blank, attention=[_our_fault(error)])
+            blank = {lesson.name: lesson.cells for lesson in lessons}
+            rebuilt = Rebuilt(notebooks=blank, attention=[_our_fault(error)])
         result = Result(student, gradable=rebuilt.gradable)
-        result.repairs, result.attention = rebuilt.repairs, rebuilt.attention
-        for lesson in self._assignment.lessons:
-            _read_answers(lesson, rebuilt.notebooks[lesson.name], result)
+        for lesson in lessons:
+            _read_answers(lesson, rebuilt, result)
+        runs: dict[str, Runs] = {lesson.name: {} for lesson in lessons}
         if rebuilt.gradable:
             try:
-                self._mark(rebuilt, result)
+                self._mark(rebuilt, result, runs)
             except (SandboxError, OSError) as error:
                 result.gradable = False
                 result.attention.append(_our_fault(error))
+        verdicts = [verdict for each in result.verdicts.values() for verdict in each.values()]
+        result.repairs, attention = rebuilt.told(
+            is_unfinished=any(verdict.status == "unwritten" for verdict in verdicts),
+            has_lost_marks=not all(verdict.passed for verdict in verdicts),
+        )
+        result.attention = [*dict.fromkeys(attention + result.attention)]
         notebooks = {
-            lesson.name: autograded(lesson, rebuilt.notebooks[lesson.name], result)
-            for lesson in self._assignment.lessons
+            each.name: autograded(each, rebuilt.notebooks[each.name], result, runs[each.name])
+            for each in lessons
         }
         return Graded(result, notebooks)
 
-    def _mark(self, rebuilt: Rebuilt, result: Result) -> None:
-        answers = self._answers(rebuilt)
-        files = rebuilt.companions | self._assignment.files
-        examined = self._examiner.examine(answers, self._exercises, files)
-        result.problems, result.advice = examined.problems, examined.advice
+    def _mark(self, rebuilt: Rebuilt, result: Result, runs: dict[str, Runs]) -> None:
+        answers, files, examined = self._answers(rebuilt), rebuilt.companions, Examination()
+        if self._exercises:
+            examined = self._examiner.examine(answers, self._exercises, files, result.student)
+        result.problems, result.advice = list(examined.problems), examined.advice
         result.attention += examined.attention
-        assert_cells = AssertCells(self._examiner, answers)
+        present = [each for each in self._assignment.lessons if each.name not in rebuilt.absent]
+        if to_run := [each for each in present if each.is_python and must_run(each)]:
+            self._runner.start_afresh(rebuilt.notebook_files() | files)
+        for lesson in to_run:
+            cells = rebuilt.notebooks[lesson.name]
+            runs[lesson.name] = self._runner.run(lesson, cells, answers)
+            result.attention += notebook_losses(lesson, cells, runs[lesson.name])
+            if not lesson.uses_kit:
+                result.problems += [Problem(lesson.name, s) for s in hindered(runs[lesson.name])]
         for lesson in self._assignment.lessons:
-            asserted = assert_cells.run(lesson, rebuilt.notebooks[lesson.name])
-            for cell in lesson.with_role("test"):
-                name, points = id_of(cell), points_of(cell) or 0.0
-                marks = [
-                    self._mark_of(c, points, examined.verdicts) for c in lesson.tests[name].checks
-                ]
-                marks += [asserted[name]] if lesson.tests[name].asserts or not marks else []
-                score, verdict = min(marks, key=lambda mark: (mark[0] is not None, mark[0] or 0))
-                result.scores[lesson.name][name] = score
-                result.verdicts[lesson.name][name] = verdict
-                if score is None:
-                    result.attention.append(f"{name} was not marked. {verdict.note}")
-        result.attention += unfair_losses(self._examiner, answers, examined, files)
+            self._mark_tests(lesson, rebuilt, examined, runs[lesson.name], result)
+        if self._exercises:
+            result.attention += unfair_losses(
+                self._examiner, answers, examined, files, result.student
+            )
+
+    def _mark_tests(
+        self, lesson: Lesson, rebuilt: Rebuilt, examined: Examination, runs: Runs, result: Result
+    ) -> None:
+        for n, cell in enumerate(rebuilt.notebooks[lesson.name]):
+            if role_of(cell) != "test":
+                continue
+            name, test = id_of(cell), lesson.tests[id_of(cell)]
+            marks = [_mark_of(c, points_of(cell) or 0.0, examined.verdicts) for c in test.checks]
+            if marks and not test.asserts:
+                pass
+            elif lesson.name in rebuilt.absent:
+                marks.append(no_marks(cell, "Its notebook was not handed in."))
+            elif not lesson.is_python:
+                marks.append(not_marked(cell, "It is not Python. Use `nbgrader autograde`."))
+            else:
+                marks.append(mark_test(lesson, cell, runs.get(n), self._ignored))
+            score, verdict = min(marks, key=lambda mark: (mark[0] is not None, mark[0] or 0))
+            result.scores[lesson.name][name], result.verdicts[lesson.name][name] = score, verdict
+            if score is None:
+                result.attention.append(f"{name} was not marked. {verdict.note}")
+        errors = [run.seen for run in runs.values()]
+        errors += [p.seen for p in examined.problems if p.name in rebuilt.answers[lesson.name]]
+        has_lost = not all(verdict.passed for verdict in result.verdicts[lesson.name].values())
+        version = rebuilt.later_python.get(lesson.name)
+        if version and has_lost and any(seen.error == "SyntaxError" for seen in errors):
+            result.attention.append(
+                f"{lesson.name} was written in Python {version}, and has a line that the older "
+                "Python here cannot read. Grade with a newer Python, or check the marks by hand."
+            )
 
     def _answers(self, rebuilt: Rebuilt) -> Answers:
-        references = self._examiner.references
-        wanted = {
-            each for name in self._exercises for each in (name, *references.exercise(name).uses)
-        }
+        exercise = self._examiner.references.exercise
         return {
-            name: program(cells, name, references.exercise(name).uses)
-            for cells in rebuilt.notebooks.values()
-            for name in wanted.intersection(map(id_of, cells))
+            name: program(cells, name, exercise(name).uses, rebuilt.read)
+            for cells in (*rebuilt.groundwork, *rebuilt.notebooks.values())
+            for name in self._needed.intersection(map(id_of, cells))
         }
 
-    def _mark_of(
-        self, check: str, points: float, verdicts: dict[str, Verdict]
-    ) -> tuple[float | None, Verdict]:
-        if check not in verdicts:
-            return None, Verdict(check, check, "blocked", note=f"There is no check {check!r}.")
-        return points if verdicts[check].passed else 0.0, verdicts[check]
+
+def _mark_of(check: str, points: float, verdicts: dict[str, Verdict]) -> Marked:
+    if check not in verdicts:
+        return None, Verdict(check, check, "blocked", note=f"There is no check {check!r}.")
+    verdict = verdicts[check]
+    return points if verdict.passed else points * verdict.share, verdict
 
 
-def _read_answers(lesson: Lesson, cells: list[dict[str, object]], result: Result) -> None:
+def _read_answers(lesson: Lesson, rebuilt: Rebuilt, result: Result) -> None:
     """Note each answer. A written one waits for a person, unless it is untouched."""
-    theirs: dict[str, Cell] = {id_of(cell): cell for cell in cells}
-    texts = {name: text_of(c) for name, c in theirs.items() if nbgrader_of(c).get("solution")}
+    texts = rebuilt.answers.get(lesson.name, {})
     scores: dict[str, float | None] = {}
     for cell in lesson.cells:
         if points_of(cell) is not None:
             text = texts.get(id_of(cell), "")
             untouched = not text.strip() or same_words(text, text_of(cell))
-            scores[id_of(cell)] = 0.0 if untouched and role_of(cell) == "written" else None
+            is_blank = untouched and role_of(cell) == "written"
+            is_lacking = role_of(cell) == "task" and lesson.name in rebuilt.absent
+            scores[id_of(cell)] = 0.0 if is_blank or is_lacking else None
     result.answers[lesson.name], result.scores[lesson.name] = texts, scores
     result.verdicts[lesson.name] = {}
+    result.pictures[lesson.name] = {
+        id_of(cell): short_digest([*cell["attachments"].values()])
+        for cell in rebuilt.notebooks[lesson.name]
+        if id_of(cell) in texts and cell.get("attachments")
+    }
 
 
 def _our_fault(error: Exception) -> str:

@@ -1,6 +1,7 @@
 """Reads one file as a list of cells, going by its content and not its name."""
 
 import json
+import re
 import tokenize
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -9,6 +10,10 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from autograder.rebuild.limits import MEGABYTE, InputLimits
+from autograder.rebuild.scripts import script_cells
+
+# What an LMS or a browser adds to a name that it has seen before.
+COPY_NUMBER = re.compile(r"( ?\(\d+\)|-\d+)$")
 
 
 class Unreadable(Exception):
@@ -17,13 +22,18 @@ class Unreadable(Exception):
 
 @dataclass
 class FileCell:
-    """A handed-in cell. `grade_id` is nbgrader's id for it, and `cell_id` Jupyter's."""
+    """A handed-in cell. `grade_id` is nbgrader's id for it, and `cell_id` Jupyter's.
+
+    `marks` is its nbgrader metadata. `saved_errors` name the errors among its saved outputs.
+    """
 
     kind: str
     text: str
     grade_id: str = ""
     cell_id: str = ""
     attachments: dict[str, Any] = field(default_factory=dict)
+    marks: dict[str, Any] = field(default_factory=dict)
+    saved_errors: tuple[str, ...] = ()
 
 
 @dataclass(eq=False)
@@ -31,6 +41,18 @@ class Document:
     name: str
     cells: list[FileCell]
     is_script: bool = False
+    metadata: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def python(self) -> tuple[int, ...]:
+        """The version of Python that last ran it, if it says."""
+        version = _field(_field(self.metadata, "language_info", dict), "version", str)
+        return tuple(int(part) for part in re.findall(r"[0-9]{1,3}", version)[:2])
+
+
+def base_name(name: str) -> str:
+    """A file's name without its endings, or the number that a second download gains."""
+    return COPY_NUMBER.sub("", PurePosixPath(name).name.partition(".")[0]).lower()
 
 
 def decoded(content: bytes) -> str:
@@ -48,19 +70,24 @@ def read_document(name: str, content: bytes, limits: InputLimits) -> Document | 
     suffixes = [suffix.lower() for suffix in PurePosixPath(name).suffixes]
     opening = decoded(content[:2000]).lstrip()
     if opening.startswith("{") and (".ipynb" in suffixes or _has_cells(content)):
-        document = Document(name, _cells(decoded(content), limits))
+        document = _notebook(name, decoded(content), limits)
     elif ".py" in suffixes or (".ipynb" in suffixes and _looks_like_python(opening)):
-        document = Document(name, [FileCell("code", _clean(_script(content)))], is_script=True)
+        script = _clean(_script(content))
+        _require_short([script], limits)
+        document = Document(name, [FileCell(*cell) for cell in script_cells(script)], True)
     elif ".ipynb" in suffixes[-1:]:
         raise Unreadable(_what_it_is(opening))
     else:
         return None
-    if sum(len(cell.text) for cell in document.cells) > limits.text_megabytes * MEGABYTE:
+    return document
+
+
+def _require_short(texts: list[str], limits: InputLimits) -> None:
+    if sum(map(len, texts)) > limits.text_megabytes * MEGABYTE:
         raise Unreadable(
             f"its code and prose are past the limit of {limits.text_megabytes:g} MB "
             "(InputLimits.text_megabytes)"
         )
-    return document
 
 
 def _has_cells(content: bytes) -> bool:
@@ -85,7 +112,7 @@ def _script(content: bytes) -> str:
     return decoded(content)
 
 
-def _cells(text: str, limits: InputLimits) -> list[FileCell]:
+def _notebook(name: str, text: str, limits: InputLimits) -> Document:
     try:
         notebook = json.loads(text, strict=False)
     except RecursionError:
@@ -99,27 +126,34 @@ def _cells(text: str, limits: InputLimits) -> list[FileCell]:
             f"its {len(cells):,} cells are past the limit of {limits.cells:,} (InputLimits.cells)"
         )
     read = [_cell(cell) for cell in cells if isinstance(cell, dict)]
-    if not any(cell.text.strip() for cell in read):
+    # A new notebook is empty too, and that is no damage.
+    if not any(cell.text.strip() for cell in read) and not base_name(name).startswith("untitled"):
         raise Unreadable("it is empty")
-    return read
+    _require_short([cell.text for cell in read], limits)
+    return Document(name, read, metadata=_field(notebook, "metadata", dict))
 
 
 def _cell(cell: dict[str, Any]) -> FileCell:
-    source = cell.get("source", cell.get("input"))
-    lines = source if isinstance(source, list) else [source]
     marks = _field(_field(cell, "metadata", dict), "nbgrader", dict)
     attachments = {
-        name: {kind: data for kind, data in bundle.items() if isinstance(data, str)}
+        name: {kind: _joined(data) for kind, data in bundle.items()}
         for name, bundle in _field(cell, "attachments", dict).items()
         if isinstance(bundle, dict)
     }
     return FileCell(
         _field(cell, "cell_type", str) or "code",
-        _clean("".join(line for line in lines if isinstance(line, str))),
+        _joined(cell.get("source", cell.get("input"))),
         _field(marks, "grade_id", str),
         _field(cell, "id", str),
         attachments,
+        marks,
+        tuple(_field(output, "ename", str) for output in _field(cell, "outputs", list)),
     )
+
+
+def _joined(text: Any) -> str:
+    lines = text if isinstance(text, list) else [text]
+    return _clean("".join(line for line in lines if isinstance(line, str)))
 
 
 def _field(parent: Any, name: str, kind: type) -> Any:

@@ -1,5 +1,6 @@
-"""Goes through a hand-in's folders and zips, within the limits, for whatever can be read."""
+"""Goes through a hand-in's folders and archives, within the limits, for whatever can be read."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
@@ -7,27 +8,33 @@ from io import BytesIO
 from pathlib import Path, PurePosixPath
 
 from autograder.errors import BoneyardError
-from autograder.files import files_under
 from autograder.folder.course import EXCHANGE_FILES, KIT
 from autograder.rebuild.archives import is_archive
 from autograder.rebuild.documents import Document, Unreadable, read_document
 from autograder.rebuild.entries import DAMAGED, ArchiveTooLarge, Entry, entries_of
 from autograder.rebuild.limits import MEGABYTE, InputLimits, too_large
 
-_CLUTTER = (KIT, "__MACOSX", "__pycache__", "site-packages", "node_modules", "feedback")
-_MAY_HOLD_WORK = (".ipynb", ".py", ".zip")
+# Programs make these, and nobody keeps work in them.
+_CLUTTER = re.compile(
+    r"(^|/)(__MACOSX|__pycache__|site-packages|node_modules|\.?venv|\.git|\.virtual_documents)/"
+    r"|(^|/)(\._[^/]*|Thumbs\.db|desktop\.ini)$|Zone\.Identifier$|(^|/)feedback/.*\.html$"
+)
+# Of the files in these, only a notebook is worth a look.
+_TUCKED_AWAY = re.compile(rf"(^|/)(\.[^./][^/]*|{KIT})/|(^|/)\.[^/]*$")
 _ZIP = b"PK\x03\x04"
-_LARGEST_COMPANION = MEGABYTE
 
 
 @dataclass
 class Gathered:
-    """`unreadable` gives the reason by name. `companions` are small files that code may open."""
+    """Every file is in `files`, `autosaves` or `unreadable`, which gives the reason, by its name.
 
+    `documents` are the notebooks and scripts among `files`.
+    """
+
+    files: dict[str, bytes] = field(default_factory=dict)
     documents: list[Document] = field(default_factory=list)
+    autosaves: dict[str, bytes] = field(default_factory=dict)
     unreadable: dict[str, str] = field(default_factory=dict)
-    strays: list[str] = field(default_factory=list)
-    companions: dict[str, bytes] = field(default_factory=dict)
     past_limit: str = ""
 
 
@@ -37,12 +44,14 @@ class _PastLimit(Exception):
 
 def gather(source: Path, limits: InputLimits) -> Gathered:
     """`source` is a hand-in's folder, or one file."""
-    folder, paths = (source.parent, [source]) if source.is_file() else (source, files_under(source))
+    folder, paths = (source.parent, [source]) if source.is_file() else (source, source.rglob("*"))
     reader = _Reader(limits)
     try:
-        for path in paths:
+        for path in sorted(paths):
             name = path.relative_to(folder).as_posix().encode("utf-8", "replace").decode()
-            if name not in EXCHANGE_FILES:
+            if path.is_symlink():
+                reader.refuse(name, "it is a link, not a file")
+            elif path.is_file() and name not in EXCHANGE_FILES:
                 reader.add(name, path.stat().st_size, path.read_bytes, depth=0)
     except _PastLimit as error:
         reader.found.past_limit = str(error)
@@ -64,25 +73,26 @@ class _Reader:
             self._spend(name, size, 0)
             self._take(name, read(), depth)
         except (Unreadable, ArchiveTooLarge) as error:
-            self._refuse(name, str(error).rstrip("."))
+            self.refuse(name, str(error).rstrip("."))
         except (*DAMAGED, BoneyardError):
-            self._refuse(name, "it is cut off or damaged")
+            self.refuse(name, "it is cut off or damaged")
+
+    def refuse(self, name: str, reason: str) -> None:
+        if not _is_clutter(name):
+            self.found.unreadable[name] = reason
 
     def _take(self, name: str, content: bytes, depth: int) -> None:
-        path = PurePosixPath(name)
-        is_zip = content.startswith(_ZIP) and path.suffix.lower() in ("", *_MAY_HOLD_WORK)
-        if is_zip or is_archive(name):
+        suffix = PurePosixPath(name).suffix.lower()
+        if _TUCKED_AWAY.search(name):
+            self.found.autosaves[name] = content
+        elif is_archive(name) or (content.startswith(_ZIP) and suffix in ("", ".ipynb", ".py")):
             self._spend(name, 0, 1)
             self._open(name, content, depth + 1)
-            return
-        if document := read_document(name, content, self._limits):
-            self._spend(name, 0, 1)
-            self.found.documents.append(document)
         else:
-            self.found.strays.append(name)
-        room = len(self.found.companions) < self._limits.hand_in_files
-        if room and (not document or document.is_script) and len(content) <= _LARGEST_COMPANION:
-            self.found.companions.setdefault(path.name, content)
+            if document := read_document(name, content, self._limits):
+                self._spend(name, 0, 1)
+                self.found.documents.append(document)
+            self.found.files[name] = content
 
     def _open(self, name: str, content: bytes, depth: int) -> None:
         if depth > self._limits.zip_depth:
@@ -92,15 +102,9 @@ class _Reader:
             for entry in entries:
                 inner = f"{name}/{entry.name}"
                 if entry.refusal:
-                    self._refuse(inner, entry.refusal)
+                    self.refuse(inner, entry.refusal)
                 else:
                     self.add(inner, entry.size, partial(_content, entry), depth)
-
-    def _refuse(self, name: str, reason: str) -> None:
-        if name.lower().endswith(_MAY_HOLD_WORK) and not _is_clutter(name):
-            self.found.unreadable[name] = reason
-        else:
-            self.found.strays.append(name)
 
     def _spend(self, name: str, size: int, count: int) -> None:
         self._size, self._count = self._size + size, self._count + count
@@ -120,6 +124,6 @@ def _content(entry: Entry) -> bytes:
 
 
 def _is_clutter(name: str) -> bool:
-    *folders, file = PurePosixPath(name).parts
-    hidden = any(part in _CLUTTER or (part.startswith(".") and part != "..") for part in folders)
-    return hidden or file.startswith("._") or file in (".DS_Store", "start-here.ipynb")
+    return bool(
+        _CLUTTER.search(name) or (_TUCKED_AWAY.search(name) and not name.endswith(".ipynb"))
+    )

@@ -1,185 +1,139 @@
-"""Decides which file holds each answer, and what an instructor must look at."""
+"""Rebuilds a student's lessons from their attempts, and accounts for every file in them."""
 
-import re
-from dataclasses import dataclass, field
-from pathlib import Path, PurePosixPath
+import zipfile
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from functools import cache, partial
+from pathlib import Path
 
-from autograder.folder.assignment import Assignment, Lesson, role_of
-from autograder.rebuild.archives import InputLimits
-from autograder.rebuild.documents import Document
-from autograder.rebuild.gathering import Gathered, gather
-from autograder.rebuild.layout import Notebook, lay_out
-from autograder.rebuild.lesson_copy import (
-    LessonCopy,
-    StudentCell,
-    read_as,
-    same_words,
-    sets_out_to_define,
-)
-from tabletop.notebooks import Cell, as_python, id_of, is_outline, statements_in, text_of
+from autograder.folder.assignment import Assignment, Lesson
+from autograder.folder.attempts import earlier_folders
+from autograder.folder.course import KIT, Course
+from autograder.rebuild.accounting import clues, plain_lines, unexplained
+from autograder.rebuild.attempt import ReadAttempt
+from autograder.rebuild.choosing import choose
+from autograder.rebuild.documents import base_name
+from autograder.rebuild.gathering import gather
+from autograder.rebuild.limits import InputLimits
+from autograder.rebuild.rebuilt import Rebuilt
+from tabletop.notebooks import cells_of, id_of
 
-
-@dataclass
-class Rebuilt:
-    """Every lesson's cells, by its name. A hand-in with none of the work is not `gradable`."""
-
-    notebooks: dict[str, Notebook] = field(default_factory=dict)
-    companions: dict[str, bytes] = field(default_factory=dict)
-    repairs: list[str] = field(default_factory=list)
-    attention: list[str] = field(default_factory=list)
-    gradable: bool = False
-
-
-def rebuild(folder: Path, assignment: Assignment, limits: InputLimits) -> Rebuilt:
-    """Only reads the folder."""
-    found = gather(folder, limits)
-    rebuilt = Rebuilt(companions=found.companions)
-    copies = {
-        lesson.name: [read_as(lesson, document) for document in found.documents]
-        for lesson in assignment.lessons
-    }
-    claimed = {r.document for each in copies.values() for r in each if r.is_lesson}
-    lacking, absent = [], []
-    for lesson in assignment.lessons:
-        chosen = _choose(lesson, copies[lesson.name], claimed, rebuilt)
-        rebuilt.notebooks[lesson.name] = lay_out(lesson, _own_cells(lesson, chosen))
-        used = {copy.document.name: copy for copy in chosen.values()}
-        for name, copy in used.items():
-            if name != f"{lesson.name}.ipynb":
-                rebuilt.repairs.append(f"{lesson.name} was read from {name}.")
-            rebuilt.repairs += [f"{lesson.name}: {each}" for each in dict.fromkeys(copy.repairs)]
-        answers = lesson.with_role("answer")
-        if not all(id_of(c) in chosen and _is_work(chosen[id_of(c)], c) for c in answers):
-            lacking.append(lesson)
-        if not chosen and lesson.with_role("answer", "written"):
-            absent.append(lesson.name)
-        rebuilt.gradable |= bool(chosen)
-    if rebuilt.gradable and absent:
-        rebuilt.repairs.append(f"Nothing was handed in for {', '.join(absent)}.")
-    _account_for_the_rest(found, assignment, lacking, rebuilt)
-    return rebuilt
+__all__ = ["Rebuilder", "base_name", "lessons_in"]
 
 
 def lessons_in(path: Path, assignment: Assignment, limits: InputLimits) -> set[str]:
     """The lessons that one file holds a copy of, or answers for."""
-    documents = gather(path, limits).documents
-    return {
-        lesson.name
-        for lesson in assignment.lessons
-        for copy in (read_as(lesson, document) for document in documents)
-        if copy.is_lesson or any(_is_work(copy, cell) for cell in lesson.with_role("answer"))
-    }
+    works = choose(assignment.lessons, gather(path, limits).documents)
+    return {work.lesson.name for work in works if work.used}
 
 
-def _is_work(copy: LessonCopy, cell: Cell) -> bool:
-    texts = [content.text for content in copy.answer(id_of(cell)) if content.text.strip()]
-    return any(
-        not same_words(text, text_of(cell)) and not is_outline(as_python(text), id_of(cell))
-        for text in texts
-    )
+class Rebuilder:
+    """`builds_on` are the exercises of other assignments that this one's answers may use."""
+
+    def __init__(self, course: Course, assignment: Assignment, builds_on: Collection[str]) -> None:
+        self._course, self._assignment = course, assignment
+        self._limits = InputLimits(config=course.config)
+        self._groundwork = list(_lessons_with(builds_on, course, assignment))
+        self._lessons = [*assignment.lessons, *(lesson for _, lesson in self._groundwork)]
+        editable = course.config.Autograde.get("exclude_overwriting", {}).get(assignment.name, [])
+        self._fixed = {path: c for path, c in assignment.files.items() if path not in editable}
+        given = [*assignment.files.values(), *_packed_with(course.handout(assignment.name))]
+        self._handed_out = {b"", *map(plain_lines, given)}
+
+    def rebuild(self, student: str, folder: Path) -> Rebuilt:
+        """It only reads. With no `student`, there is nothing but the folder."""
+        read = cache(partial(ReadAttempt, lessons=self._lessons, limits=self._limits))
+        latest, count = read(folder), len(self._assignment.lessons)
+        works = latest.works[:count]
+        rebuilt = Rebuilt(gradable=any(work.used for work in works))
+        rebuilt.lacks_work = any(work.lacking or not work.used for work in works)
+        rebuilt.add_companions(latest)
+        earlier = self._earlier(student, self._assignment.name) if rebuilt.gradable else []
+        for n, work in enumerate(works):
+            if not work.used:
+                self._carry_over(n, latest, map(read, earlier), rebuilt)
+                continue
+            rebuilt.lay_in(work, latest)
+            if work.is_untouched and any(_has_work(read(each), n) for each in earlier):
+                rebuilt.attention.append(
+                    f"{work.lesson.name} is untouched, but an earlier attempt has work in it. "
+                    "Remove the untouched file to count that work, or use --attempt or --accept."
+                )
+        for n, (other, _) in enumerate(self._groundwork, count):
+            theirs = [self._course.submitted(student, other)] if student else []
+            folders = [folder, *earlier, *theirs, *self._earlier(student, other)]
+            if source := next((each for each in map(read, folders) if _has_work(each, n)), None):
+                rebuilt.groundwork.append(source.works[n].notebook())
+                rebuilt.add_companions(source)
+        rebuilt.companions = self._assignment.files | rebuilt.companions | self._fixed
+        if rebuilt.gradable and rebuilt.absent:
+            rebuilt.repairs.append(f"Nothing was handed in for {', '.join(rebuilt.absent)}.")
+        self._account_for(latest, rebuilt)
+        return rebuilt
+
+    def _earlier(self, student: str, assignment: str) -> list[Path]:
+        return earlier_folders(self._course, student, assignment) if student else []
+
+    def _carry_over(
+        self, n: int, latest: ReadAttempt, earlier: Iterator[ReadAttempt], rebuilt: Rebuilt
+    ) -> None:
+        """Take lesson `n` from the newest attempt that has it. A file passed over may have it."""
+        replaced = {work.lesson.name.lower() for work in latest.works if work.used}
+        for attempt in earlier:
+            work = attempt.works[n]
+            if work.used:
+                rebuilt.lay_in(work, attempt)
+                rebuilt.add_companions(attempt)
+                note = "is not in the latest attempt, so it was carried over from an earlier one"
+                rebuilt.repairs.append(f"{work.lesson.name} {note}.")
+            if work.lacking or not work.used:
+                rebuilt.attention += [
+                    f"In an earlier attempt, {sentence}"
+                    for name, sentence in self._unexplained(attempt).items()
+                    if base_name(name) not in replaced
+                ]
+            if work.used:
+                return
+        rebuilt.lay_in(latest.works[n], latest)
+
+    def _account_for(self, latest: ReadAttempt, rebuilt: Rebuilt) -> None:
+        found, told = latest.found, self._unexplained(latest)
+        works = latest.works[: len(self._assignment.lessons)]
+        rebuilt.attention += filter(None, [found.past_limit, *clues(found, works, self._limits)])
+        rebuilt.unexplained = list(told.values())
+        # A stray picture or PDF beside finished work is worth a note only if an answer names it.
+        said = " ".join(text for each in rebuilt.answers.values() for text in each.values())
+        read = {*found.unreadable, *(document.name for document in found.documents)}
+        rebuilt.left_out = [told[n] for n in told if n in read or n.rpartition("/")[2] in said]
+
+    def _unexplained(self, attempt: ReadAttempt) -> dict[str, str]:
+        found, others = attempt.found, self._assignment.others
+        overruled = {
+            name: f"{name} was changed, but the released file was used in its place."
+            for path, name in attempt.paths.items()
+            if path in self._fixed and plain_lines(found.files[name]) not in self._handed_out
+            if not attempt.is_graded(name)
+        }
+        return unexplained(found, attempt.works, attempt.used, self._handed_out, others) | overruled
 
 
-def _choose(
-    lesson: Lesson, copies: list[LessonCopy], claimed: set[Document], rebuilt: Rebuilt
-) -> dict[str, LessonCopy]:
-    """The copy that each answer comes from. A copy pasted into another lesson comes last."""
-    chosen: dict[str, LessonCopy] = {}
-    for cell in [*lesson.with_role("answer"), *lesson.with_role("written")]:
-        name = id_of(cell)
-        able = [r for r in copies if r.is_lesson or role_of(cell) == "answer"]
-        # Prose in a blank notebook is a written answer only if that notebook has the code too.
-        able += [r for r in chosen.values() if r not in able and r.document not in claimed]
-        worked = sorted((r for r in able if _is_work(r, cell)), key=lambda r: _rank(r, lesson))
-        rivals = [r for r in worked if r.is_lesson] or [
-            r for r in worked if r.document not in claimed
-        ]
-        if len({_essence(copy, cell) for copy in rivals}) > 1:
-            files = " and ".join(copy.document.name for copy in rivals)
-            rebuilt.attention.append(
-                f"{files} hold different answers for {name}. The marks shown are for the first. "
-                "Remove the one that should not count, and grade again."
-            )
-        if best := [*rivals, *worked, *(r for r in able if r.is_lesson)]:
-            chosen[name] = best[0]
-            rebuilt.repairs += [
-                f"{each.document.name} also has {name}. The one in {best[0].document.name} counted."
-                for each in worked
-                if each not in (*rivals, best[0]) and each.document not in claimed
-            ]
-    return chosen
+def _has_work(attempt: ReadAttempt, n: int) -> bool:
+    return bool(attempt.works[n].used) and not attempt.works[n].is_untouched
 
 
-def _rank(copy: LessonCopy, lesson: Lesson) -> tuple[bool, int, str]:
-    name = copy.document.name
-    return PurePosixPath(name).stem != lesson.name, len(name), name
+def _lessons_with(
+    names: Collection[str], course: Course, assignment: Assignment
+) -> Iterator[tuple[str, Lesson]]:
+    """The other assignments' lessons that have these exercises, each with its assignment."""
+    for other in sorted({assignment.others[name] for name in names if name in assignment.others}):
+        for path in sorted(course.release(other).glob("*.ipynb")):
+            cells = [dict(cell) for cell in cells_of(path)]
+            if any(id_of(cell) in names for cell in cells):
+                yield other, Lesson(path.stem, cells, {})
 
 
-def _essence(copy: LessonCopy, cell: Cell) -> tuple[str, ...]:
-    """An answer without its comments and spacing."""
-    texts = [content.text for content in copy.answer(id_of(cell))]
-    if role_of(cell) == "answer":
-        texts += [
-            each.content.text
-            for each in copy.own
-            if not each.answers and sets_out_to_define(each.content.text, id_of(cell))
-        ]
-    return tuple(part for text in texts for part in statements_in(text) or text.split())
-
-
-def _own_cells(lesson: Lesson, chosen: dict[str, LessonCopy]) -> list[StudentCell]:
-    """The answers, with the other cells of each file that supplied code."""
-    code = [chosen[id_of(c)] for c in lesson.with_role("answer") if id_of(c) in chosen]
-    copies = {copy.document: copy for copy in chosen.values()}
-    return [
-        each
-        for copy in copies.values()
-        for each in copy.own
-        if (chosen.get(each.answers) is copy if each.answers else copy in code)
-    ]
-
-
-def _account_for_the_rest(
-    found: Gathered, assignment: Assignment, lacking: list[Lesson], rebuilt: Rebuilt
-) -> None:
-    """Whatever may hold the work that is lacking needs attention. Otherwise it is only noted."""
-    unread = [f"{name} cannot be read: {why}." for name, why in found.unreadable.items()]
-    (rebuilt.attention if lacking else rebuilt.repairs).extend(unread)
-    rebuilt.attention += filter(None, [found.past_limit])
-    wanted = [id_of(cell) for lesson in lacking for cell in lesson.with_role("answer")]
-    stems = {*(lesson.name.lower() for lesson in lacking), *wanted}
-    for name in found.strays:
-        if not rebuilt.gradable or base_name(name) in stems:
-            rebuilt.attention.append(f"{name} is not a notebook or Python, so it cannot be graded.")
-    ours = {id_of(cell) for lesson in assignment.lessons for cell in lesson.with_role("answer")}
-    for document in found.documents:
-        texts = [content.text for content in document.cells if content.kind == "code"]
-        ids = {content.grade_id for content in document.cells}
-        for name in wanted:
-            exact = any(
-                sets_out_to_define(text, name) and not is_outline(text, name) for text in texts
-            )
-            if not exact and any(_misnames(text, name) for text in texts):
-                rebuilt.attention.append(f"{document.name} has {name} with other capitals.")
-        if ids & ours or any(sets_out_to_define(text, name) for text in texts for name in ours):
-            continue
-        other = [
-            a
-            for n, a in assignment.others.items()
-            if n in ids or sets_out_to_define("\n".join(texts), n)
-        ]
-        what = f"belongs to the assignment {other[0]}" if other else "has none of the exercises"
-        if not rebuilt.gradable or base_name(document.name) in stems:
-            rebuilt.attention.append(f"{document.name} {what}.")
-        elif not document.is_script:
-            rebuilt.repairs.append(f"{document.name} {what}, and was left out.")
-    if not rebuilt.gradable and not rebuilt.attention:
-        rebuilt.attention.append("The hand-in has no notebook or Python file with any work in it.")
-
-
-def _misnames(text: str, name: str) -> bool:
-    return sets_out_to_define(text, name, re.IGNORECASE) and not sets_out_to_define(text, name)
-
-
-def base_name(name: str) -> str:
-    """A file's name without its endings, or the number that a second download gains."""
-    return re.sub(r"( ?\(\d+\)|-\d+)$", "", PurePosixPath(name).name.partition(".")[0]).lower()
+def _packed_with(handout: Path) -> Sequence[bytes]:
+    """What the students' zip has besides the kit, such as its README."""
+    with suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(handout) as packed:
+        return [packed.read(name) for name in packed.namelist() if f"/{KIT}/" not in name]
+    return []

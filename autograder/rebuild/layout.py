@@ -6,14 +6,18 @@ from typing import Any
 
 from autograder.folder.assignment import Lesson
 from autograder.rebuild.documents import FileCell
-from autograder.rebuild.lesson_copy import StudentCell, sets_out_to_define
-from tabletop.notebooks import id_of
+from autograder.rebuild.finding import sets_out_to_define
+from autograder.rebuild.lesson_copy import StudentCell
+from tabletop.notebooks import id_of, statements_in, text_of
 
 Notebook = list[dict[str, Any]]
 
 
-def lay_out(lesson: Lesson, own: Sequence[StudentCell]) -> Notebook:
-    """Answers go in their own places, and the student's other cells keep their order round them."""
+def lay_out(lesson: Lesson, own: Sequence[StudentCell], has_free_cells: bool = False) -> Notebook:
+    """Answers go in their own places, and the student's other cells keep their order round them.
+
+    With `has_free_cells`, those take the place of the lesson's code cells that have no id.
+    """
     homes = {id_of(cell): place for place, cell in enumerate(lesson.cells) if id_of(cell)}
     filled: dict[int, FileCell] = {}
     extra: dict[int, list[FileCell]] = defaultdict(list)
@@ -29,9 +33,21 @@ def lay_out(lesson: Lesson, own: Sequence[StudentCell]) -> Notebook:
             filled[home] = each.content
     cells = [_new_cell(content) for content in extra[-1]]
     for place, cell in enumerate(lesson.cells):
-        cells.append(cell | _content(filled[place]) if place in filled else dict(cell))
+        if has_free_cells and cell["cell_type"] == "code" and not id_of(cell):
+            cells += _lost_imports(text_of(cell), own)
+        else:
+            cells.append(cell | _content(filled[place]) if place in filled else dict(cell))
         cells += map(_new_cell, extra[place])
     return [cell | {"id": f"cell-{number}"} for number, cell in enumerate(cells)]
+
+
+def _lost_imports(code: str, own: Sequence[StudentCell]) -> Notebook:
+    """A deleted import went on working for the student until their kernel was restarted."""
+    theirs = {statement for each in own for statement in statements_in(each.content.text)}
+    lost = [
+        s for s in statements_in(code) if s.startswith(("import ", "from ")) and s not in theirs
+    ]
+    return [_new_cell(FileCell("code", "\n".join(lost)))] if lost else []
 
 
 def _anchors(own: Sequence[StudentCell], homes: dict[str, int]) -> list[int]:

@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from typing import IO, Any
 
 from autograder.sandbox.inside.messages import Settings, receive, send
-from autograder.sandbox.inside.server import COMPILE, END, FORK
-from autograder.sandbox.surroundings import variables
+from autograder.sandbox.inside.server import ALONE, ALONE_WITH_NOTEBOOK, COMPILE, END, FORK, WARM_UP
+from autograder.sandbox.surroundings import interpreter, variables
 
 
 class SandboxError(Exception):
@@ -31,21 +31,30 @@ class Process:
 
 
 def _python(mode: str, settings: Settings, **streams: Any) -> "subprocess.Popen[bytes]":
-    command = [sys.executable, "-P", "-B", "-m", "autograder.sandbox.inside.server", mode]
+    python, launched_as = interpreter()
+    command = [python, "-P", "-B", "-m", "autograder.sandbox.inside.server", mode]
     # In a session of its own, so that it has no terminal and Ctrl-C does not reach it.
     return subprocess.Popen(
-        command, env=variables(), cwd=settings.scratch, start_new_session=True, **streams
+        command,
+        env=variables() | launched_as,
+        cwd=settings.scratch,
+        start_new_session=True,
+        **streams,
     )
 
 
 class ForkServer:
-    def __init__(self, settings: Settings) -> None:
+    """With `libraries`, its processes run whole notebooks, and have those loaded already."""
+
+    def __init__(self, settings: Settings, libraries: Sequence[str] | None) -> None:
         self._control, theirs = socket.socketpair()
         with theirs:
             self._server = _python(FORK, settings, stdin=theirs, stdout=subprocess.DEVNULL)
         self._stream = self._control.makefile("rwb")
         self._batches = 0
         self._tell(settings)
+        if libraries is not None:
+            self._tell((WARM_UP, list(libraries)))
 
     @property
     def alive(self) -> bool:
@@ -91,14 +100,15 @@ class OneByOne:
 
     alive = True
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, libraries: Sequence[str] | None) -> None:
         self._settings = settings
+        self._mode = ALONE if libraries is None else ALONE_WITH_NOTEBOOK
 
     def precompile(self, scenarios: Sequence[str]) -> None:
         """Each process compiles for itself."""
 
     def start(self) -> Process:
-        child = _python("alone", self._settings, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        child = _python(self._mode, self._settings, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         assert child.stdin and child.stdout
         send(child.stdin, self._settings)
 

@@ -4,6 +4,8 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Self
@@ -32,13 +34,17 @@ def unprotected(limits: RunLimits) -> str:
 
 
 class Sandbox:
-    """Use it in a `with` statement. `private` folders stay closed wherever they are."""
+    """Use it in a `with` statement. `private` folders stay closed wherever they are.
+
+    With `libraries` to load ahead, its processes run whole notebooks, and not sessions.
+    """
 
     def __init__(
         self,
         limits: RunLimits | None = None,
         private: Iterable[Path] = (),
         fork: bool = hasattr(os, "fork"),
+        libraries: Sequence[str] | None = None,
     ) -> None:
         self.limits = limits = limits or RunLimits()
         self._scratch = TemporaryDirectory(prefix="boneyard-", ignore_cleanup_errors=True)
@@ -54,7 +60,8 @@ class Sandbox:
             surroundings.readable(with_programs=limits.processes > 0),
             surroundings.private(private),
         )
-        self._starter = (ForkServer if fork else OneByOne)(self._settings)
+        self._new_starter = partial(ForkServer if fork else OneByOne, self._settings, libraries)
+        self._starter = self._new_starter()
         self._batches: dict[int, tuple[int, Sequence[str]]] = {}
         self._folder = self._new_folder()
         self.listener = ThreadPoolExecutor(max_workers=1)
@@ -83,14 +90,16 @@ class Sandbox:
         if not self._starter.alive:
             self._starter.close()
             Path(self._scratch.name).mkdir(mode=0o700, exist_ok=True)
-            self._starter, self._batches = type(self._starter)(self._settings), {}
+            self._starter, self._batches = self._new_starter(), {}
         self.runaways.clear()
         used, self._folder = self._folder, self._new_folder()
         used.cleanup()
         for name, content in (files or {}).items():
             path = Path(self.folder, name)
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(content)
+            # A file and a folder may have been handed in under one name.
+            with suppress(FileExistsError, NotADirectoryError, IsADirectoryError):
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_bytes(content)
 
     def precompile(self, *batches: Sequence[str]) -> None:
         """Compile these lists of scenarios once, for every later process."""

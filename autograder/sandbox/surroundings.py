@@ -27,17 +27,29 @@ _PROGRAMS = ["/bin", "/usr/bin", sysconfig.get_path("scripts"), f"{sys.base_pref
 _NEEDED_TO_START = ("SYSTEMROOT", "LD_LIBRARY_PATH")
 
 
+def interpreter() -> tuple[str, dict[str, str]]:
+    """The Python to start, and the variables that it needs to find its environment.
+
+    On Windows a venv's python.exe only launches the real one, which is the one to watch and kill.
+    """
+    base = getattr(sys, "_base_executable", sys.executable)
+    if sys.platform == "win32" and base != sys.executable:
+        return base, {"__PYVENV_LAUNCHER__": sys.executable}
+    return sys.executable, {}
+
+
 def variables() -> dict[str, str]:
     """None of the instructor's, and a fixed hash seed, so that a set's order repeats."""
     paths = [sysconfig.get_path("stdlib"), *_package_folders(), *(p.parent for p in _project())]
     return {name: os.environ[name] for name in _NEEDED_TO_START if name in os.environ} | {
-        "PATH": os.defpath,
+        "PATH": os.pathsep.join([sysconfig.get_path("scripts"), os.defpath]),
         "PYTHONPATH": os.pathsep.join(map(str, paths)),
         "PYTHONHASHSEED": "0",
         "PYTHONUTF8": "1",
         "NBGRADER_EXECUTION": "autograde",
         "MPLBACKEND": "agg",
         "OMP_NUM_THREADS": "1",
+        "MKL_NUM_THREADS": "1",
         "OPENBLAS_NUM_THREADS": "1",
     }
 

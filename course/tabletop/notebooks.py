@@ -19,7 +19,7 @@ _UNREADABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 _DEFINITIONS = (ast.ClassDef, ast.FunctionDef)
 # These magics run or save the Python that follows them.
 _CELL_MAGIC = re.compile(r"\A(\s*)%%(?=(time|timeit|capture|prun|writefile|file)\b)")
-_LINE_MAGIC = re.compile(r"(?m)^([ \t]*)%time[ \t]+")
+_LINE_MAGIC = re.compile(r"(?m)^([ \t]*(?:[\w, ]+= *)?)%time[ \t]+")
 _RUN = re.compile(r"""(?m)^%?run[ \t]+(?:-[a-z]+[ \t]+)*("[^"\n]+"|'[^'\n]+'|[\w./\\-]+).*$""")
 
 

@@ -1,4 +1,5 @@
 import itertools
+from contextlib import contextmanager
 
 import pytest
 
@@ -8,21 +9,38 @@ from autograder.grading.student import Grader
 from tests.support.downloads import write_files
 
 
-@pytest.fixture(scope="module")
-def grade(pristine, tmp_path_factory):
-    """Grades files as a hand-in of `dominoes`, without a gradebook."""
-    with opened("dominoes", pristine.root) as it:
+@contextmanager
+def grading(course, name, scratch):
+    """A function that grades files as a hand-in, without a gradebook."""
+    with opened(name, course.root) as it:
         assignment = it.assignment
-    scratch, numbers = tmp_path_factory.mktemp("hand-ins"), itertools.count()
+    numbers = itertools.count()
 
     def graded(work):
         files = work if isinstance(work, dict) else work.files()
         return grader.grade("ada", write_files(scratch / str(next(numbers)), files))
 
-    with Grader(pristine, assignment) as grader:
+    with Grader(course, assignment) as grader:
+        yield graded
+
+
+@pytest.fixture(scope="module")
+def grade(pristine, tmp_path_factory):
+    with grading(pristine, "dominoes", tmp_path_factory.mktemp("hand-ins")) as graded:
+        yield graded
+
+
+@pytest.fixture(scope="module")
+def grade_pig(pristine, tmp_path_factory):
+    with grading(pristine, "pig", tmp_path_factory.mktemp("hand-ins")) as graded:
         yield graded
 
 
 @pytest.fixture
 def work(pristine):
     return Work(pristine, "dominoes").solved()
+
+
+@pytest.fixture
+def pig(pristine):
+    return Work(pristine, "pig").solved()

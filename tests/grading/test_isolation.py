@@ -129,3 +129,26 @@ def test_grading_says_first_what_is_not_protected(course):
     hand_in(course, "ada", Work(course, "pig").solved(), "pig")
     assert boneyard(course, "grade", "pig").startswith("Students' code is NOT isolated")
     assert auto_scores(course, "ada", "pig")["pig-hold"] == 2
+
+
+@isolated
+@pytest.mark.parametrize("mode", [0, 3])
+def test_an_old_landlock_does_not_let_a_readable_file_be_emptied(tmp_path, mode):
+    """Asking for only the rights of Landlock's second version gives what Linux 6.1 enforces."""
+    (dummy := tmp_path / "library.py").write_text("dummy", encoding="utf-8")
+    (own := tmp_path / "own").mkdir()
+    script = f"""if True:
+        import os
+        from autograder.sandbox.inside import confinement, landlock
+        landlock.version = lambda: 2
+        own, dummy = {str(own)!r}, {str(dummy)!r}
+        settings = confinement.Settings(1, 1, 2**28, 1000, 2**20, 0, True, own, [dummy], [])
+        confinement.confine(settings, confinement.shared_rules(settings), own)
+        open("mine", "w").close(), open("mine", "w+").close(), open(dummy).close()
+        try:
+            os.open(dummy, {mode} | os.O_TRUNC)
+        except PermissionError:
+            print("refused")
+    """
+    assert subprocess.check_output([sys.executable, "-c", script]) == b"refused\n"
+    assert dummy.read_text(encoding="utf-8") == "dummy"

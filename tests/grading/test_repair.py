@@ -19,11 +19,6 @@ def assert_full_marks(graded, but=frozenset()):
         nbformat.validate(json.loads(content))
 
 
-def blank_notebook(*texts):
-    cells = [{"cell_type": "code", "source": text, "metadata": {}} for text in texts]
-    return json.dumps({"cells": cells, "nbformat": 4, "nbformat_minor": 0}).encode()
-
-
 def test_a_clean_hand_in_needs_no_repair(grade, work):
     assert_full_marks(graded := grade(work))
     assert graded.result.repairs == [] and graded.result.problems == []
@@ -54,7 +49,7 @@ def test_damage_in_combination_costs_nothing(grade, pristine, name, chosen, to_f
 
 
 def test_answers_pasted_into_one_blank_notebook(grade):
-    assert_full_marks(grade({"x.ipynb": blank_notebook(*map(MODELS.get, NAMES))}), WRITTEN)
+    assert_full_marks(grade({"x.ipynb": damage.notebook_of(*map(MODELS.get, NAMES))}), WRITTEN)
 
 
 def test_scripts_that_import_each_other(grade):
@@ -130,9 +125,9 @@ def test_twenty_megabytes_of_output_are_ordinary(grade, work):
         ("02-hand.ipynb", b'{"cells": 3}', "empty"),
         ("02-hand.ipynb", b"%PDF-1.7", "a PDF"),
         ("02-hand.pdf", b"%PDF-1.7", "not a notebook"),
-        ("02-hand.ipynb", blank_notebook(MODELS["pig"]), "belongs to the assignment pig"),
+        ("02-hand.ipynb", damage.notebook_of(MODELS["pig"]), "belongs to the assignment pig"),
         ("02-hand.ipynb", b'{"cells": ' + b"[" * 100_000, "nested too deeply"),
-        ("02-hand.ipynb", blank_notebook(*["1"] * 2001), "InputLimits.cells"),
+        ("02-hand.ipynb", damage.notebook_of(*["1"] * 2001), "InputLimits.cells"),
         ("hand.py", b"#" * 1_000_001, "InputLimits.text_megabytes"),
         ("hand.py", MODELS["hand"].replace("class hand", "class Hand").encode(), "capitals"),
         ("work.zip", b"PK\x03\x04 and no more", "cut off"),

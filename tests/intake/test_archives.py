@@ -1,5 +1,7 @@
+import errno
 import stat
 import struct
+import tarfile
 import zipfile
 import zlib
 
@@ -121,3 +123,25 @@ def test_damage_is_named(tmp_path):
     path.write_bytes(path.read_bytes()[:50])
     with pytest.raises(BoneyardError, match=r"in\.zip cannot be opened: it is cut off"):
         unpack(path, tmp_path / "out", InputLimits())
+
+
+def test_a_tar_file_is_unpacked_as_warily_as_a_zip(tmp_path):
+    with tarfile.open(path := tmp_path / "in.tar.gz", "w:gz") as archive:
+        for name, kind in [("a/good", b"0"), ("../out", b"0"), ("soft", b"2"), ("hard", b"1")]:
+            info = tarfile.TarInfo(name)
+            info.type, info.linkname = kind, "a/good"
+            archive.addfile(info)
+    files, refused = unpack(path, tmp_path / "out", InputLimits())
+    assert (files, list(refused)) == ([tmp_path / "out/a/good"], ["../out", "soft", "hard"])
+    path.write_bytes(path.read_bytes()[:60])
+    with pytest.raises(BoneyardError, match="cut off"):
+        unpack(path, tmp_path / "out", InputLimits())
+
+
+def test_a_full_disk_is_not_taken_for_a_damaged_entry(unpacked, monkeypatch):
+    def full(entry, file):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("autograder.rebuild.archives._copy", full)
+    with pytest.raises(BoneyardError, match="No space left"):
+        unpacked("x.py")

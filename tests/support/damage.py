@@ -2,9 +2,12 @@
 
 import io
 import json
+import tarfile
 import zipfile
 from collections.abc import Callable
 from copy import deepcopy
+
+from nbformat.v4 import new_code_cell, new_notebook
 
 from autograder.demo.work import Work
 from tabletop.notebooks import id_of, nbgrader_of, text_of
@@ -77,6 +80,21 @@ def in_a_subfolder(files: Files) -> Files:
 def beside_strays(files: Files) -> Files:
     scratch = json.dumps({"cells": [{"cell_type": "code", "source": "1 + 1"}]}).encode()
     return files | {"notes.pdf": b"%PDF-1.4", "Untitled.ipynb": scratch, "__MACOSX/._a.ipynb": b""}
+
+
+def tarred(files: Files, name: str = "work.tar.gz") -> Files:
+    content = io.BytesIO()
+    with tarfile.open(fileobj=content, mode="w:gz" if name.endswith("gz") else "w") as packed:
+        for path, data in files.items():
+            info = tarfile.TarInfo(path)
+            info.size = len(data)
+            packed.addfile(info, io.BytesIO(data))
+    return {name: content.getvalue()}
+
+
+def notebook_of(*texts: str) -> bytes:
+    """A new notebook with these code cells."""
+    return json.dumps(new_notebook(cells=[*map(new_code_cell, texts)])).encode()
 
 
 def zipped(files: Files) -> Files:

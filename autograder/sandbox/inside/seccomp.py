@@ -38,11 +38,14 @@ _STARTING: _Numbers = {
 }
 # fmt: on
 _CLONE, _SOCKETPAIR = (56, 220), (53, 199)
+# Each with the place of its flags among the arguments.
+_OPENING: dict[tuple[int, int | None], int] = {(2, None): 1, (257, 56): 2}
 _CLONE_THREAD, _SOCK_DGRAM = 0x10000, 2
 # From `clone3` on, calls are said not to exist, and the C library falls back on older ones.
 _FIRST_UNKNOWN = 435
 
 _LOAD, _IF_EQUAL, _IF_AT_LEAST, _IF_BITS, _RETURN = 0x20, 0x15, 0x35, 0x45, 0x06
+_AND = 0x54
 _NUMBER, _MACHINE, _FIRST_ARGUMENT, _SECOND_ARGUMENT = 0, 4, 16, 24
 _Step = tuple[int, int, int, int]
 _ALLOW: _Step = (_RETURN, 0, 0, 0x7FFF0000)
@@ -77,6 +80,11 @@ def _program(may_start_processes: bool) -> list[_Step]:
     # asyncio needs a pair of stream sockets. A datagram pair could send to any address.
     is_datagram = (_LOAD, 0, 0, _SECOND_ARGUMENT), (_IF_BITS, 0, 1, _SOCK_DGRAM)
     when(_SOCKETPAIR[column], *is_datagram, _REFUSE, _ALLOW)
+    # Before Linux 6.2, Landlock lets O_TRUNC empty a file that is not opened for writing.
+    for numbers, place in _OPENING.items():
+        flags = (_LOAD, 0, 0, _FIRST_ARGUMENT + 8 * place), (_IF_BITS, 0, 4, os.O_TRUNC)
+        writes = (_AND, 0, 0, 3), (_IF_EQUAL, 2, 0, os.O_WRONLY), (_IF_EQUAL, 1, 0, os.O_RDWR)
+        when(numbers[column], *flags, *writes, _REFUSE, _ALLOW)
     if not may_start_processes:
         when(_CLONE[column], first, (_IF_BITS, 1, 0, _CLONE_THREAD), _REFUSE, _ALLOW)
     return [*steps, _ALLOW]

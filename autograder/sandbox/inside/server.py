@@ -10,17 +10,21 @@ import shutil
 import signal
 import socket
 import sys
+from collections.abc import Callable
 from contextlib import suppress
-from typing import NoReturn
+from functools import partial
+from typing import IO, NoReturn
 
 import msgspec
 
-from autograder.sandbox.inside.child import Batches, serve
+from autograder.sandbox.inside.child import serve
 from autograder.sandbox.inside.confinement import shared_rules
 from autograder.sandbox.inside.messages import Settings, receive, send
 from tabletop.engine.scenarios import Compiled, compiled
 
-COMPILE, FORK, END = "compile", "fork", "end"
+COMPILE, WARM_UP, FORK, END = "compile", "warm up", "fork", "end"
+ALONE, ALONE_WITH_NOTEBOOK = "alone", "notebook"
+Serve = Callable[[IO[bytes], IO[bytes], Settings, int | None], None]
 
 
 def fork_on_request() -> None:
@@ -32,11 +36,14 @@ def fork_on_request() -> None:
     gc.set_threshold(50_000)
     batches: list[list[Compiled]] = []
     children: set[int] = set()
+    work: Serve = partial(serve, batches=batches)
     try:
         while True:
             order, detail = msgspec.json.decode(receive(stream))
             if order == COMPILE:
                 batches.append([*map(compiled, detail)])
+            elif order == WARM_UP:
+                work = _for_notebooks(settings, detail)
             elif order == END:
                 children.discard(detail)
                 send(stream, _end(detail))
@@ -47,7 +54,7 @@ def fork_on_request() -> None:
                 if (pid := os.fork()) == 0:
                     for inherited in (stream, control, theirs):
                         inherited.close()
-                    _become_child(ours, settings, rules, batches)
+                    _become_child(ours, settings, rules, work)
                 children.add(pid)
                 socket.send_fds(control, [pid.to_bytes(4)], [theirs.fileno()])
                 ours.close()
@@ -60,23 +67,32 @@ def fork_on_request() -> None:
         os._exit(0)
 
 
-def be_one_child() -> None:
+def be_one_child(mode: str) -> None:
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     _silence(0, 1, 2)
     settings = msgspec.json.decode(receive(requests), type=Settings)
     try:
-        serve(requests, replies, settings, shared_rules(settings), [])
+        work = partial(serve, batches=[]) if mode == ALONE else _for_notebooks(settings, [])
+        work(requests, replies, settings, shared_rules(settings))
     finally:
         os._exit(0)
 
 
+def _for_notebooks(settings: Settings, libraries: list[str]) -> Serve:
+    # Only whole notebooks need IPython, which is slow to load.
+    from autograder.sandbox.inside import notebook
+
+    notebook.warm_up(settings, libraries)
+    return notebook.serve
+
+
 def _become_child(
-    line: socket.socket, settings: Settings, rules: int | None, batches: Batches
+    line: socket.socket, settings: Settings, rules: int | None, work: Serve
 ) -> NoReturn:
     try:
         os.setpgid(0, 0)
         _silence(1, 2)
-        serve(line.makefile("rb"), line.makefile("wb"), settings, rules, batches)
+        work(line.makefile("rb"), line.makefile("wb"), settings, rules)
     finally:
         os._exit(0)
 
@@ -98,6 +114,6 @@ def _silence(*descriptors: int) -> None:
 
 if __name__ == "__main__":
     # Python needed these to start. They are the instructor's, so the student does not get them.
-    for name in ("PYTHONPATH", "LD_LIBRARY_PATH"):
+    for name in ("PYTHONPATH", "LD_LIBRARY_PATH", "__PYVENV_LAUNCHER__"):
         os.environ.pop(name, None)
-    fork_on_request() if sys.argv[1] == FORK else be_one_child()
+    fork_on_request() if sys.argv[1] == FORK else be_one_child(sys.argv[1])

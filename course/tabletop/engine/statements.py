@@ -55,7 +55,8 @@ def read_cell(cell: str, name: str, is_reference: bool, flags: int) -> ReadCell:
 
 def compile_statement(node: ast.stmt, file: str, flags: int) -> CodeType:
     flags |= ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
-    return compile(ast.Module([node], []), file, "exec", flags, dont_inherit=True)
+    code: CodeType = compile(ast.Module([node], []), file, "exec", flags, dont_inherit=True)
+    return code
 
 
 def _one_import_each(nodes: list[ast.stmt]) -> Iterator[ast.stmt]:
