@@ -9,7 +9,7 @@ from autograder.folder.assignment import Assignment, Lesson
 from autograder.folder.course import Course
 from autograder.folder.results import Standing
 from autograder.folder.students import written_id
-from autograder.rebuild.lesson_copy import same_words
+from autograder.rebuild.places import same_words
 from tabletop.notebooks import Cell, as_python, cells_of, is_provided, text_of
 
 _FIRST_LINE = b"# Exported by Boneyard.\n"

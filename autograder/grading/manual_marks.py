@@ -18,7 +18,7 @@ from autograder.folder.results import Result, answer_key
 from autograder.folder.rows import COMMENTS, GRADES, cell_rows, update
 from autograder.folder.set_aside import SetAside, read_set_aside, write_set_aside
 from autograder.grading.change_notes import answer_of, write_notes
-from autograder.rebuild.lesson_copy import same_words
+from autograder.rebuild.places import same_words
 from tabletop.notebooks import id_of, text_of
 
 

@@ -22,7 +22,7 @@ from autograder.folder.rows import (
 from autograder.folder.stock_notebooks import answers_in, has_same_work, is_rewritten
 from autograder.grading.manual_marks import put_back, set_aside_changed
 from autograder.grading.student import Graded
-from autograder.rebuild.lesson_copy import same_words
+from autograder.rebuild.places import same_words
 
 
 def save_graded(

@@ -15,7 +15,7 @@ from autograder.grading.change_notes import note_on
 from autograder.grading.currency import Currency
 from autograder.grading.lateness import Lateness
 from autograder.grading.manual_marks import is_by_hand
-from autograder.rebuild.lesson_copy import same_words
+from autograder.rebuild.places import same_words
 from tabletop.notebooks import id_of, text_of
 
 
