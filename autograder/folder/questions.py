@@ -2,10 +2,12 @@
 
 import json
 import os
+import re
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
+from autograder.errors import BoneyardError
 from autograder.files import write_whole
 from autograder.folder.assignment import Assignment, Lesson, points_of, role_of
 from autograder.folder.course import Course
@@ -13,6 +15,7 @@ from autograder.folder.rubrics import Point, Rubric, rubric_in, with_rubric, wit
 from tabletop.notebooks import Cell, cells_of, id_of, text_of
 
 _LONGEST_PROMPT = 4
+_DELIMITER = "(BEGIN|END) (SOLUTION|MARK SCHEME|HIDDEN TESTS)"
 
 
 @dataclass(frozen=True)
@@ -20,12 +23,19 @@ class Question:
     """`prompt` is as students got it. `model` is the source's cell, without its rubric."""
 
     lesson: Lesson
-    cell: str
+    released: Cell
     out_of: float
-    is_task: bool
     prompt: list[Cell]
     model: Cell | None
     rubric: Rubric
+
+    @property
+    def cell(self) -> str:
+        return id_of(self.released)
+
+    @property
+    def is_task(self) -> bool:
+        return role_of(self.released) == "task"
 
     @property
     def key(self) -> str:
@@ -43,9 +53,8 @@ def questions_of(course: Course, assignment: Assignment) -> list[Question]:
             questions.append(
                 Question(
                     lesson,
-                    id_of(cell),
+                    cell,
                     out_of,
-                    role_of(cell) == "task",
                     _prompt(lesson, cell),
                     model and {**model, "source": without_rubric(text)},
                     rubric_in(text),
@@ -58,9 +67,13 @@ def save_rubric(course: Course, assignment: str, question: Question, points: lis
     """Change the rubric in the source notebook, and lay the file out as Jupyter does."""
     path = _source(course, assignment, question.lesson)
     notebook = json.loads(path.read_text(encoding="utf-8-sig"))
-    for cell in notebook["cells"]:
-        if id_of(cell) == question.cell:
-            cell["source"] = with_rubric(cell, points).splitlines(keepends=True)
+    cell = next((cell for cell in notebook["cells"] if id_of(cell) == question.cell), None)
+    if cell is None:
+        raise BoneyardError(f"{path} no longer has {question.cell}, so it can have no rubric.")
+    text = with_rubric(cell, points)
+    if (written := rubric_in(text)).points != tuple(points) or re.search(_DELIMITER, str(points)):
+        raise BoneyardError(written.fault or "A rubric cannot hold these words. Reword them.")
+    cell["source"] = text.splitlines(keepends=True)
     write_whole(path, f"{json.dumps(notebook, indent=1, ensure_ascii=False)}\n".encode())
 
 

@@ -3,37 +3,16 @@
 import secrets
 import shutil
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from autograder.files import write_whole
 from autograder.folder.assignment import Assignment
 from autograder.folder.course import EXCHANGE_FILES, Course
-from autograder.folder.results import Mark, Result, Standing
+from autograder.folder.results import Result, Standing
 from autograder.pages.rendering import page
-from tabletop.verdicts.model import Verdict
+from autograder.pages.sections import CheckRow, ExerciseSection, Section, sections_of
 
 _OURS = b'<meta name="generator" content="Boneyard">'
-
-
-@dataclass
-class Part:
-    """One exercise on the page. `checks` have a verdict unless nbgrader did the grading."""
-
-    exercise: str
-    notebook: str
-    checks: list[tuple[Mark, Verdict | None]] = field(default_factory=list)
-    written: list[Mark] = field(default_factory=list)
-    answers: list[Mark] = field(default_factory=list)
-
-    @property
-    def failures(self) -> list[Verdict]:
-        """Root causes alone, and not those that an instructor has overruled."""
-        return [
-            verdict
-            for mark, verdict in self.checks
-            if verdict and verdict.status == "failed" and mark.earned != mark.possible
-        ]
 
 
 def write_all_feedback(
@@ -46,21 +25,15 @@ def write_all_feedback(
 
 def write_feedback(course: Course, assignment: Assignment, standing: Standing) -> Path:
     result = standing.result or Result(standing.student)
-    parts: dict[tuple[str, str], Part] = {}
-    for mark in standing.marks:
-        part = parts.setdefault((mark.notebook, mark.exercise), Part(mark.exercise, mark.notebook))
-        if mark.possible is None:
-            part.answers.append(mark)
-        elif mark.written:
-            part.written.append(mark)
-        else:
-            part.checks.append((mark, result.verdicts.get(mark.notebook, {}).get(mark.cell)))
+    # Where nothing could be read, the notebooks are the blank outlines, and not the student's.
+    sections = sections_of(course, assignment, standing) if result.gradable else []
     content = page(
         "feedback.html",
         assignment=assignment.name,
         standing=standing,
         result=result,
-        parts=list(parts.values()),
+        sections=sections,
+        first=_first_to_fix(sections),
     )
     submitted = course.submitted(standing.student, assignment.name)
     folder = course.feedback(standing.student, assignment.name)
@@ -72,6 +45,13 @@ def write_feedback(course: Course, assignment: Assignment, standing: Standing) -
         write_whole(path, content)
     _prepare_for_exchange(submitted, folder)
     return paths[0]
+
+
+def _first_to_fix(sections: list[Section]) -> CheckRow | None:
+    """The earliest check that failed or is unwritten, since later lessons build on it."""
+    exercises = [section for section in sections if isinstance(section, ExerciseSection)]
+    wrong = [check for section in exercises for check in section.checks if not check.is_right]
+    return next((c for c in wrong if c.verdict and c.verdict.status != "blocked"), None)
 
 
 def _page_names(submitted: Path, assignment: Assignment) -> list[str]:

@@ -8,6 +8,10 @@ from pathlib import Path
 from jinja2 import Environment
 from markupsafe import Markup
 
+from autograder.folder.students import written_id
+from autograder.pages.cells import cells_html
+from autograder.pages.markdown import markdown
+from autograder.pages.sections import tone
 from tabletop.display.errors import error_text
 from tabletop.display.html import environment
 from tabletop.display.telling import as_html, headline
@@ -24,6 +28,16 @@ def number(value: float) -> str:
     return f"{value:.2f}".rstrip("0").rstrip(".")
 
 
+def who(student: str, name: str) -> str:
+    """A student's name and id, as people read them."""
+    return f"{name} ({written_id(student)})" if name else written_id(student)
+
+
+def with_code(text: str) -> Markup:
+    """Text in which `backquoted` words are set as code."""
+    return Markup(_templates().call_filter("code", text))
+
+
 def _without_own_words(verdict: Verdict) -> Verdict:
     """A student's line, message or text could hold their name."""
     if (failure := verdict.failure) is None:
@@ -38,10 +52,15 @@ def _without_own_words(verdict: Verdict) -> Verdict:
 def _templates() -> Environment:
     templates = environment(Path(__file__).with_name("templates"))
     templates.filters.update(
+        cells=cells_html,
         explained=lambda verdict: Markup(as_html(verdict)),
+        corrected=lambda verdict: Markup(as_html(verdict, corrected=True)),
         error_text=error_text,
         headline=headline,
+        markdown=markdown,
         number=number,
+        tone=tone,
+        who=lambda standing: who(standing.student, standing.name),
         without_own_words=_without_own_words,
     )
     return templates

@@ -46,6 +46,7 @@ def write_report(
         spread=_spread(counted),
         rates=_pass_rates(counted),
         mistakes=_mistakes(counted),
+        waiting=_waiting(counted),
         boards=_leaderboards(counted),
     )
     kind = "report-no-names" if hide_names else "report"
@@ -63,16 +64,31 @@ def _spread(counted: Sequence[Standing]) -> Spread | None:
     return Spread(bands, statistics.median(each.so_far for each in counted), possible)
 
 
-def _pass_rates(counted: Sequence[Standing]) -> list[tuple[str, str, float]]:
-    """Each test cell's id, title and share of students with all its marks."""
-    passes: dict[tuple[str, str], list[bool]] = defaultdict(list)
+def _pass_rates(counted: Sequence[Standing]) -> dict[str, list[tuple[str, float]]]:
+    """For each exercise: each test cell's title, and the share of students with all its marks."""
+    passes: dict[tuple[str, str, str], list[bool]] = defaultdict(list)
     titles: dict[tuple[str, str], str] = {}
     for each in counted:
         for mark in each.marks:
             if mark.possible is not None and not mark.written:
-                passes[mark.notebook, mark.cell].append((mark.earned or 0) >= mark.possible)
+                passed = (mark.earned or 0) - mark.extra_credit >= mark.possible
+                passes[mark.exercise, mark.notebook, mark.cell].append(passed)
         titles |= {(lesson, cell): verdict.title for lesson, cell, verdict in _verdicts(each)}
-    return [(key[1], titles.get(key, ""), statistics.fmean(each)) for key, each in passes.items()]
+    rates = defaultdict(list)
+    for (exercise, lesson, cell), results in passes.items():
+        rates[exercise].append((titles.get((lesson, cell), cell), statistics.fmean(results)))
+    return rates
+
+
+def _waiting(counted: Sequence[Standing]) -> dict[tuple[str, str], list[Standing]]:
+    """Who has no mark yet, by lesson and cell."""
+    waiting: dict[tuple[str, str], list[Standing]] = {}
+    for each in counted:
+        for mark in each.marks:
+            students = waiting.setdefault((mark.notebook, mark.cell), [])
+            if mark.possible is not None and mark.earned is None:
+                students.append(each)
+    return {cell: students for cell, students in waiting.items() if students}
 
 
 def _mistakes(counted: Sequence[Standing]) -> list[tuple[int, str, Verdict]]:

@@ -1,7 +1,11 @@
 import html
 import re
 
+import pytest
+
 from autograder.demo.work import Work
+from autograder.folder.gradebook import open_gradebook
+from autograder.pages.markdown import markdown
 from tests.support.commands import boneyard, feedback_page, hand_in, mark_by_hand
 
 MARKUP = "<script>alert('Ada')</script>"
@@ -37,7 +41,8 @@ def test_the_report_names_mistakes_and_can_hide_names(course, work):
     hidden = (course.root / "lecture.html").read_text(encoding="utf-8")
     for page in (named, hidden):
         assert "total of the pips: 2 students" in page and "Reteach “Equal tiles”" in page
-        assert re.search(r"domino-equality.*?>33%<", page) and "median is 46 out of 58" in page
+        assert re.search(r"either way round.*?>33%<", page) and "domino-equality" not in page
+        assert "median is 46 out of 58" in page
     assert "edsger-d" in named and not re.search("edsger|grace|alan-t|ada-l", hidden, re.I)
 
 
@@ -49,4 +54,51 @@ def test_strategy_has_a_leaderboard(course):
     boneyard(course, "grade", "strategy")
     boneyard(course, "report", "strategy")
     page = course.exported("strategy-report.html").read_text(encoding="utf-8")
-    assert re.search(r"(?s)Leaderboard: pig_strategy.*\(bo\).*47\.89%.*\(ada\).*46\.01%", page)
+    assert re.search(r"(?s)Leaderboard: pig_strategy.*>bo<.*47\.89%.*>ada<.*46\.01%", page)
+
+
+def test_the_page_opens_with_the_marks_and_folds_what_is_right(course):
+    work = Work(course, "pig").solved().replace("pig", ">= self._target", "> self._target")
+    hand_in(course, "ada", work, "pig")
+    hand_in(course, "bo", {"05-pig-loop.ipynb": b'{"cells": [{"cell_t'}, "pig")
+    boneyard(course, "grade", "pig")
+    mark_by_hand(course, "ada", "05-pig-loop", "play_pig_why", 1, "Say **why**.", "pig")
+    with open_gradebook(course) as book:
+        book.find_grade("play_pig_why", "05-pig-loop", "pig", "ada").extra_credit = 0.5
+        book.db.commit()
+    boneyard(course, "grade", "pig", "--accept", "bo")
+    page = html.unescape(feedback_page(course, "ada", "pig"))
+    in_view = re.sub(r"<[^>]+>", "", re.sub(r"(?s)</summary>.*?</details>", "", page))
+    in_order = [
+        *("10 / 10", "1 / 2 +0.5 extra credit", "waiting", "The first thing to fix"),
+        *("checks passed", "Name one thing that this lets you test", "You wrote:"),
+        *("Names something that can be tested", "Say why."),
+    ]
+    assert re.search("(?s)" + ".*".join(map(re.escape, in_order)), in_view)
+    assert "<strong>why</strong>" in page and 'class="mark part"' in page
+    assert "def play_pig" in page and "def play_pig" not in in_view
+    assert "Names something that the panel can do" not in page, "not until it is marked"
+
+    unread = feedback_page(course, "bo", "pig")
+    assert "0 out of 24" in unread and re.search(r"(?s)could not be checked.*05-pig-loop", unread)
+    assert "Your code" not in unread and "NotImplementedError" not in unread
+
+    boneyard(course, "report", "pig")
+    report = course.exported("pig-report.html").read_text(encoding="utf-8")
+    assert re.search(r"(?s)Who is waiting for marks.*>pig_why .*>ada<", report)
+    assert "play_pig_why" not in report
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        MARKUP,
+        "<img src=x onerror=alert(1)> [a](javascript:alert(1)) <!-- Ada -->",
+        '![Ada](https://example.org/seen.png) ![" onerror="Ada](attachment:none.png)',
+        "[Ada]: because",
+        "``` Ada says\n```",
+    ],
+)
+def test_markdown_runs_nothing_fetches_nothing_and_hides_nothing(text):
+    rendered = str(markdown(text))
+    assert "Ada" in rendered and set(re.findall(r"<(\w+)", rendered)) <= {"p", "em", "pre"}
