@@ -1,0 +1,133 @@
+// The mark that is being given: ticks or a number, and a comment.
+
+import { $, make, number, numberIn } from "./common.js";
+
+export const COMMENT_KEYS = [..."qwerty"];
+let question = { rubric: [] };
+let ticked = null; // The words of the ticked points, or null if the mark is a number or not yet given.
+let comments = [];
+
+const paragraphs = () => $("comment").value.split("\n\n").map((each) => each.trim()).filter(Boolean);
+const allWords = () => question.rubric.map((point) => point.words);
+
+export const hasRubric = () => question.rubric.length > 0;
+export const focus = () => (hasRubric() || $("form").disabled ? $("stage") : $("score")).focus();
+
+export function setQuestion(view) {
+  if (view.key !== question.key) comments = [];
+  question = view;
+  $("points").replaceChildren(...view.rubric.map(pointRow));
+  $("none").hidden = !hasRubric() || view.deducts;
+  $("edit-rubric").textContent = hasRubric() ? "Edit" : "Add one";
+  $("out-of").textContent = `out of ${number(view.outOf)}`;
+  if (ticked) tick(ticked.every((words) => allWords().includes(words)) ? ticked : null);
+}
+
+function pointRow(point, index) {
+  return make(
+    "label",
+    { className: `point ${point.worth < 0 ? "costs" : ""}` },
+    make("input", { type: "checkbox", onchange: () => toggle(index) }),
+    make("kbd", { hidden: index > 8 }, String(index + 1)),
+    make("span", { innerHTML: point.html }),
+    make("b", {}, `${point.worth > 0 ? "+" : ""}${number(point.worth)}`),
+  );
+}
+
+export function show(mark) {
+  const follows = hasRubric() && mark?.ticked?.every((words) => allWords().includes(words));
+  tick(follows ? mark.ticked : null);
+  if (!follows && mark && mark.score !== null) $("score").value = number(mark.score);
+  $("comment").value = mark?.comment ?? "";
+  $("form").disabled = !mark;
+  drawComments();
+  focus();
+  if (document.activeElement === $("score")) $("score").select();
+}
+
+export function toggle(index) {
+  const words = allWords()[index];
+  if (words === undefined) return;
+  const now = allWords().filter((each) => (each === words) !== Boolean(ticked?.includes(each)));
+  // Taking the last tick away is not a way to give 0 by accident.
+  tick(now.length ? now : null);
+}
+
+export function giveAll() {
+  if (hasRubric()) tick(question.rubric.filter((point) => point.worth > 0).map((point) => point.words));
+  else $("score").value = number(question.outOf);
+}
+
+export const giveNone = () => tick([]);
+
+function tick(words) {
+  ticked = words;
+  drawTicks();
+  $("score").value = ticked ? number(scoreOfTicks()) : "";
+}
+
+function drawTicks() {
+  $("points").querySelectorAll("input").forEach((box, index) => {
+    box.checked = Boolean(ticked?.includes(allWords()[index]));
+  });
+}
+
+// Only for show: the server works out what ticks are worth.
+function scoreOfTicks() {
+  const points = question.rubric.filter((point) => ticked.includes(point.words));
+  const total = points.reduce((sum, point) => sum + point.worth, question.deducts ? question.outOf : 0);
+  return Math.max(0, Math.min(question.outOf, total));
+}
+
+// It throws an error that says what is missing.
+export function read() {
+  const comment = $("comment").value.trim();
+  if (ticked) return { score: scoreOfTicks(), ticked, comment };
+  if (hasRubric() && !$("score").value) throw new Error("Tick a point first. A gives full marks, and 0 no points.");
+  const score = numberIn($("score").value);
+  if (score === null || score < 0 || score > question.outOf) {
+    throw new Error(`Type a mark from 0 to ${number(question.outOf)}.`);
+  }
+  return { score, ticked: null, comment };
+}
+
+// New ones go last, so that a comment keeps its key.
+export function offerComments(more = paragraphs()) {
+  const known = comments.length;
+  comments = [...new Set([...comments, ...more])];
+  if (comments.length !== known || !known) drawComments();
+}
+
+// Add a comment, or take it away. It replaces the words that were typed to find it.
+export function useComment(index) {
+  const comment = comments[index];
+  if (!comment) return;
+  const written = paragraphs();
+  if (sought() && matches(comment)) written.pop();
+  const now = written.includes(comment) ? written.filter((each) => each !== comment) : [...written, comment];
+  $("comment").value = now.join("\n\n");
+  drawComments();
+  focus();
+}
+
+const sought = () => (comments.includes(paragraphs().at(-1)) ? "" : (paragraphs().at(-1) ?? ""));
+const matches = (comment) => comment.toLowerCase().includes(sought().toLowerCase());
+
+function drawComments() {
+  const [written, narrowed] = [paragraphs(), comments.filter(matches)];
+  const offered = narrowed.length ? narrowed : comments;
+  $("comments").replaceChildren(
+    ...offered.slice(0, 30).map((comment) => {
+      const index = comments.indexOf(comment);
+      const key = COMMENT_KEYS[index] && make("kbd", {}, COMMENT_KEYS[index].toUpperCase());
+      const ariaPressed = String(written.includes(comment));
+      return make("button", { ariaPressed, onclick: () => useComment(index) }, key, make("span", {}, comment));
+    }),
+  );
+}
+
+$("comment").oninput = drawComments;
+$("score").oninput = () => {
+  ticked = null;
+  drawTicks();
+};

@@ -1,0 +1,80 @@
+"""A synthetic class with written answers, and the marking page's server."""
+
+import os
+import random
+import re
+import subprocess
+import time
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from autograder.demo.work import Work
+from tests.support.browser import PATIENCE_SECONDS
+from tests.support.commands import SCRIPTS, boneyard, hand_in
+
+_OPENINGS = ["You can test", "It lets me check", "We could try out", "A test can show"]
+_CASES = ["a bust on a 1", "a win at exactly 100", "holding on 0", "whose turn is next", "a 6"]
+_REASONS = [
+    "because `random` would give other faces each time",
+    "since otherwise somebody has to type at every run",
+    "as **real dice** cannot be told what to throw",
+    "which is good",
+]
+
+
+def written_answer(number):
+    """Each is different, and ends with its number."""
+    choose = random.Random(number).choice
+    return f"{choose(_OPENINGS)} {choose(_CASES)}, {choose(_REASONS)}. (Answer {number})"
+
+
+def graded_class(course, size):
+    """Students `s0`, `s1`… hand in `pig`, with right code and an answer to its first question."""
+    work = Work(course, "pig").solved(written=False)
+    for number in range(size):
+        work.cell("play_pig_why")["source"] = written_answer(number)
+        hand_in(course, f"s{number}", work, "pig")
+    boneyard(course, "grade", "pig")
+
+
+@dataclass
+class Server:
+    process: subprocess.Popen
+    address: str
+
+    @property
+    def port(self):
+        return re.search(r":(\d+)/", self.address)[1]
+
+
+@contextmanager
+def marking_server(course, assignment, scratch: Path, *options):
+    """`boneyard mark`, as a person runs it. Jupyter keeps its own files in `scratch`."""
+    command = [SCRIPTS / "boneyard", "mark", assignment, "--no-browser", "--port=0", *options]
+    log = scratch / "marking.log"
+    environment = os.environ | {"JUPYTER_RUNTIME_DIR": str(scratch), "PYTHONUNBUFFERED": "1"}
+    with log.open("wb") as output:
+        process = subprocess.Popen(
+            command, cwd=course.root, env=environment, stdout=output, stderr=output
+        )
+    try:
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while not (found := re.search(r"(http://\S+)\n", log.read_text(encoding="utf-8"))):
+            assert process.poll() is None and time.monotonic() < deadline, log.read_bytes()
+            time.sleep(0.1)
+        yield Server(process, found[1])
+    finally:
+        process.kill()
+        process.wait()
+
+
+def open_page(browser, server, marker, **context):
+    """A browser of this marker's own, with their first answer on screen."""
+    page = browser.new_page(**{"viewport": {"width": 1280, "height": 720}} | context)
+    page.set_default_timeout(PATIENCE_SECONDS * 1000)
+    page.goto(server.address)
+    page.wait_for_selector("#name-field:focus")
+    page.keyboard.type(f"{marker}\n")
+    page.wait_for_selector("#card")
+    return page
