@@ -40,6 +40,8 @@ def adopt(
             for name in course.assignments()
         ]
         show_table("Your assignments", ("Assignment", "Hand-ins", "Next step"), rows)
+        for path in filter(Path.exists, map(course.handout, course.assignments())):
+            console.print(f"`boneyard release` would replace {path}. Move it if you want it kept.")
     elif not wanted:
         console.print(f"{course.root} is a Boneyard folder already.")
     for name in dict.fromkeys(wanted or ()):

@@ -11,7 +11,7 @@ from autograder.folder.settings import SETTINGS
 from autograder.release.as_shipped import release_as_shipped
 from autograder.release.gradebooks import create_gradebook
 from autograder.release.handout import start_here
-from autograder.release.next_year import copy_course
+from autograder.release.next_year import copy_course, students_named
 from autograder.release.shipped import copy_in, shipped_assignments, shipped_lessons
 
 _OURS = (MARKER, SETTINGS, "source", "release", "gradebook.db")
@@ -43,7 +43,12 @@ def create_from(old: Course, root: Path, progress: Progress = iter) -> tuple[Cou
     if root.is_dir() and any(root.iterdir()):
         raise BoneyardError(f"{root} is not empty, so nothing was changed. Choose a new folder.")
     _claim(root)
-    course, warnings = copy_course(old, root.resolve()), []
+    try:
+        course = copy_course(old, root.resolve())
+    except BaseException:
+        shutil.rmtree(root, ignore_errors=True)
+        raise
+    warnings = students_named(old, course)
     if not course.config.CourseDirectory.get("db_url"):
         create_gradebook(course.root / "gradebook.db")
     for assignment in progress(course.assignments()):

@@ -14,7 +14,7 @@ from autograder.rebuild.stamp import stamp_cell_ids
 from autograder.release.conversion import convert
 from autograder.release.gradebooks import create_gradebook
 from autograder.release.handout import handout
-from autograder.release.kit import copy_kit, refresh_kit, uses_the_games
+from autograder.release.kit import copy_kit, refresh_kit, uses_kit, uses_the_games
 from autograder.release.proof import require_proof
 from autograder.release.structure import copy_structure
 
@@ -33,7 +33,9 @@ def release(course: Course, name: str, prove: bool = True, drop_marks: bool = Fa
         with Gradebook(url) as generated:
             if prove:
                 warnings = require_proof(course, read_assignment(course, name, generated, staged))
-            packed = handout(staged, with_guide=uses_the_games(course, [name]))
+            packed = handout(
+                staged, with_guide=uses_kit(course, name) and uses_the_games(course, [name])
+            )
             with open_gradebook(course) as gradebook:
                 copy_structure(generated.find_assignment(name), gradebook, course, drop_marks)
         _move_in(staged, course.release(name))

@@ -11,11 +11,12 @@ from autograder.files import swap_in
 from autograder.folder.course import KIT, Course
 from autograder.release import decks
 from autograder.release.recordings import record_visible_checks
-from tabletop.notebooks import cells_of, text_of
+from tabletop.notebooks import Cell, cells_of, id_of, text_of
 
 _IMPORT = re.compile(rf"(?m)^\s*(from|import) {KIT}\b")
 # The exercise that a call of the kit names, as in `check("hand-len")` or `earlier("a", "b")`.
 _CALL = re.compile(r"\b(?:check|verify|earlier|panel|summary)\(([^()]*)\)")
+_GAMES_OWN = ("players", "workshop.py")
 _NAME = re.compile(r"""["'](\w+)[-"']""")
 
 
@@ -23,7 +24,7 @@ def uses_kit(course: Course, assignment: str) -> bool:
     """An instructor's own package may have the kit's name."""
     folder = course.source(assignment) / KIT
     is_theirs = folder.with_suffix(".py").exists() or (folder.exists() and not is_kit(folder))
-    return bool(_IMPORT.search(_code(course, [assignment]))) and not is_theirs
+    return bool(_IMPORT.search(_code(_code_cells(course, [assignment])))) and not is_theirs
 
 
 def is_kit(folder: Path) -> bool:
@@ -33,7 +34,9 @@ def is_kit(folder: Path) -> bool:
 
 def exercises_used(course: Course, assignments: Iterable[str]) -> list[str]:
     """Those that the notebooks name, and those that they are built on."""
-    named = set(_NAME.findall(" ".join(_CALL.findall(_code(course, assignments)))))
+    cells = _code_cells(course, assignments)
+    named = set(_NAME.findall(" ".join(_CALL.findall(_code(cells)))))
+    named |= set(added_names(course.root)).intersection(map(id_of, cells))
     own = named.intersection(added_names(course.root))
     built_on = {
         e for name in own if (found := find_exercise(name, course.root)) for e in found.uses
@@ -45,13 +48,14 @@ def uses_the_games(course: Course, assignments: Iterable[str]) -> bool:
     """Do the notebooks use any of Boneyard's own exercises or players?"""
     assignments = list(assignments)
     ours = set(exercises_used(course, assignments)).intersection(BUILT_IN)
-    return bool(ours or re.search(rf"\b{KIT}\b.*\bplayers\b", _code(course, assignments)))
+    code = _code(_code_cells(course, assignments))
+    return bool(ours or re.search(rf"\b{KIT}\b.*\b(players|workshop)\b", code))
 
 
 def write_kit(course: Course, assignments: Iterable[str], target: Path) -> None:
     """One kit that serves these assignments, with the instructor's own exercises recorded."""
     assignments = list(assignments)
-    unused = [] if uses_the_games(course, assignments) else ["players", *BUILT_IN]
+    unused = [] if uses_the_games(course, assignments) else [*_GAMES_OWN, *BUILT_IN]
     shutil.copytree(
         Path(tabletop.__file__).parent,
         target,
@@ -85,11 +89,10 @@ def copy_kit(course: Course, assignment: str, release: Path) -> None:
     shutil.copytree(course.source(assignment) / KIT, release / KIT, copy_function=shutil.copyfile)
 
 
-def _code(course: Course, assignments: Iterable[str]) -> str:
-    return "\n".join(
-        text_of(cell)
-        for assignment in assignments
-        for path in course.notebooks(assignment)
-        for cell in cells_of(path)
-        if cell.get("cell_type") == "code"
-    )
+def _code_cells(course: Course, assignments: Iterable[str]) -> list[Cell]:
+    paths = (path for assignment in assignments for path in course.notebooks(assignment))
+    return [cell for path in paths for cell in cells_of(path) if cell.get("cell_type") == "code"]
+
+
+def _code(cells: Iterable[Cell]) -> str:
+    return "\n".join(map(text_of, cells))

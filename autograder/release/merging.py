@@ -31,6 +31,10 @@ def merge(base: Fingerprints, theirs: Sequence[Cell], ours: Sequence[Cell]) -> M
         else:
             merged.cells.append(cell)
             merged.clashes += [cell] if name in base else []
+    if (kept := [c["id"] for c in theirs if c.get("id") in base]) == [n for n in base if n in kept]:
+        in_order = _in_our_order(merged.cells, list(newer))
+        merged.taken += sum(a is not b for a, b in zip(in_order, merged.cells, strict=True))
+        merged.cells = in_order
     at = 0
     for cell in ours:
         places = [n for n, each in enumerate(merged.cells) if each.get("id") == cell["id"]]
@@ -42,6 +46,14 @@ def merge(base: Fingerprints, theirs: Sequence[Cell], ours: Sequence[Cell]) -> M
             merged.cells.insert(at, cell)
             merged.taken, at = merged.taken + 1, at + 1
     return merged
+
+
+def _in_our_order(cells: list[Cell], order: list[str]) -> list[Cell]:
+    """A cell of their own moves with the one above it."""
+    places, place = {}, -1
+    for cell in cells:
+        places[id(cell)] = place = order.index(cell["id"]) if cell.get("id") in order else place
+    return sorted(cells, key=lambda cell: places[id(cell)])
 
 
 def _merge_cell(

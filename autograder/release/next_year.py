@@ -31,6 +31,15 @@ def copy_course(old: Course, root: Path) -> Course:
     return new
 
 
+def students_named(old: Course, new: Course) -> list[str]:
+    """A warning if the settings, which are copied whole, hold an id of the old class."""
+    text = new.settings_file.read_text(encoding="utf-8", errors="replace")
+    quoted = {word for part in re.findall(r"""["'](.*?)["']""", text) for word in part.split(",")}
+    if named := sorted(quoted.intersection(old.students_in("submitted"))):
+        return [f"{new.settings_file} still names {', '.join(named)}. Take that out."]
+    return []
+
+
 def _copy(path: Path, target: Path) -> None:
     if path.is_dir():
         shutil.copytree(path, target, ignore=_LEFT_BEHIND, dirs_exist_ok=True)

@@ -31,6 +31,12 @@ def test_their_edits_and_ours_are_both_kept():
     )
 
 
+def test_cells_that_we_moved_move_unless_they_have_moved_some_too():
+    base, ours = "a=1 b=1 c=1", "b=1 a=1 c=1"
+    assert merged(base, "a=1 own=9 b=1 c=1", ours)[0] == lesson("b=1 a=1 own=9 c=1")
+    assert merged(base, "c=1 a=1 b=1", ours)[0] == lesson("c=1 a=1 b=1")
+
+
 def test_where_both_changed_a_cell_theirs_stays_and_is_named():
     theirs = "a=mine b=1*5 c=mine d=same"
     assert merged("a=1 b=1*1 c=1 d=1", theirs, "a=2 b=1*2 d=same") == (lesson(theirs), "abc")

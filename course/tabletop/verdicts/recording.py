@@ -32,8 +32,11 @@ class Recording:
     ) -> Self:
         """Record the visible part of these checks, and nothing of the hidden part."""
         visible = [_visible_part(check) for check in checks]
-        scenarios = [s for check in visible for trial in check.trials for s in trial.visible]
-        return cls(uses, visible, dict(zip(scenarios, reference(scenarios), strict=True)), names)
+        expected: dict[str, Observation] = {}
+        # A trial at a time, as a student runs them, so that `random` gives the same numbers.
+        for trial in (trial for check in visible for trial in check.trials):
+            expected |= zip(trial.visible, reference(trial.visible), strict=True)
+        return cls(uses, visible, expected, names)
 
     @classmethod
     def read(cls, path: Path) -> Self:
