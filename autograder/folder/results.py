@@ -23,7 +23,7 @@ ByCell = dict[str, dict[str, T]]
 class Result:
     """Why a hand-in earned its marks. The gradebook's manual marks are for these `answers`.
 
-    `hand_in`, `earlier` (attempts), `release` and `checks` (Boneyard itself) are digests of what
+    `hand_in`, `earlier` (work), `release` and `checks` (Boneyard itself) are digests of what
     was graded, and by what. A score of None is for a person to give. `attention` holds the marks
     back until an instructor has `accepted` them.
     """
@@ -31,6 +31,8 @@ class Result:
     student: str
     hand_in: str = ""
     earlier: str = ""
+    # The other assignments whose hand-ins count as earlier work.
+    builds_on: list[str] = field(default_factory=list)
     release: str = ""
     checks: str = ""
     # The size of each autograded notebook, which shows whether nbgrader has written it again.

@@ -13,7 +13,12 @@ from autograder.folder.results import Result, read_result, write_result
 from autograder.folder.rows import submissions
 from autograder.folder.stock_notebooks import is_rewritten
 from autograder.folder.students import written_id
-from autograder.grading.digests import checks_digest, release_digest, work_digests
+from autograder.grading.digests import (
+    assignments_built_on,
+    checks_digest,
+    release_digest,
+    work_digests,
+)
 from autograder.grading.exported import remember_first_releases_export
 from autograder.grading.lateness import Lateness
 from autograder.grading.manual_marks import put_back, set_aside_changed
@@ -39,10 +44,11 @@ def grade_class(
     require_work(course, assignment.name, only)
     remember_first_releases_export(course, assignment, book)
     graded_by = release_digest(course, assignment), checks_digest(assignment)
+    builds_on = assignments_built_on(course, assignment)
     stale: dict[str, tuple[str, str]] = {}
     kept: list[Result] = []
     for student in only or course.students_with_work(assignment.name):
-        work = work_digests(course, student, assignment.name)
+        work = work_digests(course, student, assignment.name, builds_on)
         old = None if force else read_result(course, student, assignment.name)
         if (
             old
@@ -62,6 +68,7 @@ def grade_class(
         for result, _ in batch:
             result.hand_in, result.earlier = stale[result.student]
             result.release, result.checks = graded_by
+            result.builds_on = builds_on
         save_graded(course, assignment, book, batch)
     return len(stale)
 

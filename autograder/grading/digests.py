@@ -3,14 +3,14 @@
 import hashlib
 import sys
 import sysconfig
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 
 import autograder
 import solutions
 import tabletop
-from autograder.exercises import ADDED_FOLDER, added_names
+from autograder.exercises import ADDED_FOLDER, added_names, find_exercise
 from autograder.files import digest_of, files_under, short_digest
 from autograder.folder.assignment import Assignment, Lesson, points_of, role_of
 from autograder.folder.attempts import earlier_folders, hand_in_digest
@@ -30,22 +30,29 @@ _SETTINGS = (
 )
 
 
-def work_digests(course: Course, student: str, assignment: str) -> tuple[str, str]:
-    """Of the hand-in, and of the earlier attempts from which a lesson may be carried over."""
-    earlier = [hand_in_digest(each) for each in earlier_folders(course, student, assignment)]
-    return hand_in_digest(course.submitted(student, assignment)), short_digest(earlier)
+def work_digests(
+    course: Course, student: str, assignment: str, builds_on: Sequence[str]
+) -> tuple[str, str]:
+    """Of the hand-in, and of the student's earlier work that it may draw on."""
+    folders = earlier_folders(course, student, assignment)
+    for other in builds_on:
+        folders += [course.submitted(student, other), *earlier_folders(course, student, other)]
+    earlier = short_digest([hand_in_digest(folder) for folder in folders])
+    return hand_in_digest(course.submitted(student, assignment)), earlier
+
+
+def assignments_built_on(course: Course, assignment: Assignment) -> list[str]:
+    """The others that have an exercise which one of this assignment's uses."""
+    exercises = filter(None, (find_exercise(name, course.root) for name in _checked(assignment)))
+    used = {name for exercise in exercises for name in exercise.uses} - _checked(assignment)
+    return sorted({assignment.others[name] for name in used if name in assignment.others})
 
 
 def release_digest(course: Course, assignment: Assignment) -> str:
     """Of all that the instructor controls, but for the lessons' prose."""
     lessons = [(lesson.name, _working_cells(lesson)) for lesson in assignment.lessons]
     settings = {name: sorted(course.config[name].items()) for name in _SETTINGS}
-    checked = {
-        exercise_of(check)
-        for lesson in assignment.lessons
-        for test in lesson.tests.values()
-        for check in test.checks
-    }
+    checked = _checked(assignment)
     own = [course.root / ADDED_FOLDER] if checked.intersection(added_names(course.root)) else []
     given = {name: values for name, values in settings.items() if values}
     files = {
@@ -64,6 +71,11 @@ def _installation() -> tuple[str, str, list[str]]:
     packages = [Path(str(each.__file__)).parent for each in (autograder, solutions, tabletop)]
     libraries = Path(sysconfig.get_path("purelib")).glob("*-info")
     return sys.version, _sources_digest(packages), sorted(path.name for path in libraries)
+
+
+def _checked(assignment: Assignment) -> set[str]:
+    tests = (test for lesson in assignment.lessons for test in lesson.tests.values())
+    return {exercise_of(check) for test in tests for check in test.checks}
 
 
 def _working_cells(lesson: Lesson) -> list[tuple[str, str, float | None, str]]:

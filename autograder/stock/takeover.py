@@ -6,9 +6,11 @@ The package installs that setting in etc/jupyter/, for course folders that do no
 Whatever Boneyard has had no hand in is left to nbgrader.
 """
 
+import json
 import os
 import subprocess
 import sys
+from contextlib import suppress
 from fnmatch import fnmatchcase
 from pathlib import Path
 
@@ -18,6 +20,7 @@ from nbgrader.coursedir import CourseDirectory
 from nbgrader.utils import temp_attrs
 
 from autograder.errors import BoneyardError
+from autograder.folder.assignment import Lesson
 from autograder.folder.attempts import History
 from autograder.folder.course import MARKER, Course
 from autograder.folder.gradebook import open_gradebook
@@ -70,7 +73,15 @@ def _commands(converter: BaseConverter) -> dict[str, list[str]]:
         return {}
     choose = _releasing if isinstance(converter, GenerateAssignment) else _grading
     names = (name for name in course.assignments() if _is_meant(name, folder.assignment_id))
-    return {name: choose(converter, course, name) for name in names}
+    return {n: choose(converter, course, n) if _is_python(course, n) else [] for n in names}
+
+
+def _is_python(course: Course, assignment: str) -> bool:
+    for path in course.notebooks(assignment):
+        with suppress(ValueError, KeyError):
+            if not Lesson(path.stem, [], json.loads(path.read_bytes())["metadata"]).is_python:
+                return False
+    return True
 
 
 def _releasing(converter: BaseConverter, course: Course, assignment: str) -> list[str]:
