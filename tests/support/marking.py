@@ -9,7 +9,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+
 from autograder.demo.work import Work
+from autograder.folder.gradebook import open_gradebook
+from autograder.folder.rows import GRADES, cell_rows
 from tests.support.browser import PATIENCE_SECONDS
 from tests.support.commands import SCRIPTS, boneyard, hand_in
 
@@ -21,6 +25,54 @@ _REASONS = [
     "as **real dice** cannot be told what to throw",
     "which is good",
 ]
+
+
+DOT = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="  # noqa: E501
+# Each student's answer to `why`. Ada's and Bo's are identical, and Ed's is untouched.
+LAB_CLASS = {
+    "ada": "The list is shared.",
+    "bo": "The list  is\nshared. ",
+    "cy": "=1+1 <script>alert('Cy')</script> naïve",
+    "di": "See ![my picture](attachment:dot.png)",
+    "ed": "YOUR ANSWER HERE",
+}
+
+
+def lab_source():
+    """A written answer with a rubric, code with none, and a task."""
+
+    def marked(name, points, task=False):
+        kind = {"grade": not task, "solution": not task, "locked": task, "task": task}
+        return {"nbgrader": kind | {"grade_id": name, "points": points, "schema_version": 3}}
+
+    model = "One list.\n\n**Rubric**\n\n- (1) Says what\n- (1) Says why"
+    task = "Explore it.\n=== BEGIN MARK SCHEME\nAny secret plot.\n=== END MARK SCHEME"
+    cells = [
+        new_markdown_cell("## Aliases\nWhy do both change?"),
+        new_markdown_cell(model, metadata=marked("why", 2)),
+        new_markdown_cell("Print a total."),
+        new_code_cell("print(3)", metadata=marked("total", 3)),
+        new_markdown_cell(task, metadata=marked("explore", 4, task=True)),
+    ]
+    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    return new_notebook(cells=cells, metadata={"kernelspec": kernel})
+
+
+def lab_work(course, answer, name):
+    """Everyone's code reads the same in `total`, and prints something of their own."""
+    work = Work(course, "lab")
+    work.cell("why")["source"] = answer
+    if "attachment:" in answer:
+        work.cell("why")["attachments"] = {"dot.png": {"image/png": DOT}}
+    printed = {"output_type": "stream", "name": "stdout", "text": f"{len(name)}\n"}
+    work.cell("total").update(source="print(size)", outputs=[printed])
+    return work.insert("total", f"size = {len(name)}", 0).insert("explore", "explored = True")
+
+
+def manual_scores(course, cell="why", assignment="lab"):
+    with open_gradebook(course) as book:
+        rows = cell_rows(book, GRADES, assignment, cells=[cell]).values()
+    return {row.student_id: row.manual_score for row in rows if row.manual_score is not None}
 
 
 def written_answer(number):
