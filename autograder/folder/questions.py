@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 from autograder.errors import BoneyardError
 from autograder.files import write_whole
@@ -48,14 +49,16 @@ def questions_of(course: Course, assignment: Assignment) -> list[Question]:
         for cell in lesson.with_role("written", "task"):
             if (out_of := points_of(cell)) is None:
                 continue
-            model = _source_cells(_source(course, assignment.name, lesson)).get(id_of(cell))
+            model = _cells(_source(course, assignment.name, lesson)).by_id.get(id_of(cell))
+            # A lesson's own task cells have their mark schemes back in them.
+            handout = _cells(course.release(assignment.name) / f"{lesson.name}.ipynb")
             text = text_of(model) if model else ""
             questions.append(
                 Question(
                     lesson,
                     cell,
                     out_of,
-                    _prompt(lesson, cell),
+                    _prompt(handout, id_of(cell)),
                     model and {**model, "source": without_rubric(text)},
                     rubric_in(text),
                 )
@@ -81,14 +84,20 @@ def _source(course: Course, assignment: str, lesson: Lesson) -> Path:
     return course.source(assignment) / f"{lesson.name}.ipynb"
 
 
-def _source_cells(path: Path) -> dict[str, Cell]:
-    return _cells_by_id(path, version_of(path))
+class _Notebook(NamedTuple):
+    cells: list[Cell]
+    by_id: dict[str, Cell]
 
 
-@lru_cache(maxsize=32)
-def _cells_by_id(path: Path, _version: object) -> dict[str, Cell]:
+def _cells(path: Path) -> _Notebook:
+    return _read(path, version_of(path))
+
+
+@lru_cache(maxsize=64)
+def _read(path: Path, _version: object) -> _Notebook:
     """Every student's feedback page asks for these."""
-    return {id_of(cell): cell for cell in cells_of(path)}
+    cells = cells_of(path)
+    return _Notebook(cells, {id_of(cell): cell for cell in cells})
 
 
 def version_of(path: Path | str) -> tuple[int, int, int] | None:
@@ -100,13 +109,12 @@ def version_of(path: Path | str) -> tuple[int, int, int] | None:
     return status.st_mtime_ns, status.st_size, status.st_ino
 
 
-def _prompt(lesson: Lesson, cell: Cell) -> list[Cell]:
+def _prompt(handout: _Notebook, name: str) -> list[Cell]:
     """A task is its own prompt. An answer's is the prose above it, back to a heading."""
-    if role_of(cell) == "task":
-        return [cell]
-    place = next(n for n, each in enumerate(lesson.cells) if each is cell)
+    if (cell := handout.by_id.get(name)) is None or role_of(cell) == "task":
+        return [cell] if cell else []
     prompt: list[Cell] = []
-    for above in reversed(lesson.cells[:place]):
+    for above in reversed(handout.cells[: handout.cells.index(cell)]):
         if role_of(above) in ("fixed", "task") and above["cell_type"] == "markdown":
             prompt.insert(0, above)
             if text_of(above).lstrip().startswith("#") or len(prompt) == _LONGEST_PROMPT:

@@ -65,7 +65,7 @@ def give(
                 Refusal(student, "marked already", _who_gave(now, note.behind(now.score)))
             )
             continue
-        if after and after != now:
+        if after and after != now and now.agrees_with(change.before):
             note.given = _given(question, after, change.marker)
             waits = after.score is None and grade.auto_score is None
             score = {"manual_score": after.score, "needs_manual_grade": waits}

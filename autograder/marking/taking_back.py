@@ -147,7 +147,8 @@ class _Taker:
             raise _Refused(f"The mark {row.mark!r} is not a number{choices}.")
         if row.key.rubric != now.rubric:
             raise _Refused("The rubric's points have changed since it was dealt. Give a number.")
-        return HandMark(None, tuple(known[letter] for letter in sorted(letters)), row.comment)
+        ticked = tuple(known[letter] for letter in sorted(letters))
+        return HandMark(question.rubric.score(ticked, question.out_of), ticked, row.comment)
 
 
 def _rows(path: Path) -> Iterator[Row]:

@@ -1,8 +1,10 @@
 """A synthetic class with written answers, and the marking page's server."""
 
+import json
 import os
 import random
 import re
+import shutil
 import subprocess
 import time
 from contextlib import contextmanager
@@ -12,6 +14,7 @@ from pathlib import Path
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from autograder.demo.work import Work
+from autograder.folder.course import Course, bundled, write_marker
 from autograder.folder.gradebook import open_gradebook
 from autograder.folder.rows import GRADES, cell_rows
 from tests.support.browser import PATIENCE_SECONDS
@@ -38,7 +41,21 @@ LAB_CLASS = {
 }
 
 
-def lab_source():
+def lab_course(root):
+    """An instructor's ordinary nbgrader assignment, `lab`, with a small class that is graded."""
+    (root / "source" / "lab").mkdir(parents=True)
+    (root / "source" / "lab" / "one.ipynb").write_text(json.dumps(_lab_source()), encoding="utf-8")
+    shutil.copy(bundled("nbgrader_config.py"), root)
+    write_marker(root)
+    boneyard(course := Course.open(root), "release", "lab")
+    for student, answer in LAB_CLASS.items():
+        hand_in(course, student, lab_work(course, answer, student), "lab")
+    hand_in(course, "fay", {"fay's work.pdf": b"%PDF"}, "lab")
+    boneyard(course, "grade", "lab", "--jobs", 1)
+    return course
+
+
+def _lab_source():
     """A written answer with a rubric, code with none, and a task."""
 
     def marked(name, points, task=False):
@@ -112,7 +129,7 @@ def marking_server(course, assignment, scratch: Path, *options):
         )
     try:
         deadline = time.monotonic() + PATIENCE_SECONDS
-        while not (found := re.search(r"(http://\S+)\n", log.read_text(encoding="utf-8"))):
+        while not (found := re.search(r"(http://.+)\n", log.read_text(encoding="utf-8"))):
             assert process.poll() is None and time.monotonic() < deadline, log.read_bytes()
             time.sleep(0.1)
         yield Server(process, found[1])

@@ -11,7 +11,13 @@ const paragraphs = () => $("comment").value.split("\n\n").map((each) => each.tri
 const allWords = () => question.rubric.map((point) => point.words);
 
 export const hasRubric = () => question.rubric.length > 0;
-export const focus = () => (hasRubric() || $("form").disabled ? $("stage") : $("score")).focus();
+
+// To where the next key is wanted. A number that is typed then replaces the one that is there.
+export function focus() {
+  if (hasRubric() || $("form").disabled) return $("stage").focus();
+  $("score").focus();
+  $("score").select();
+}
 
 export function setQuestion(view) {
   if (view.key !== question.key) comments = [];
@@ -42,7 +48,6 @@ export function show(mark) {
   $("form").disabled = !mark;
   drawComments();
   focus();
-  if (document.activeElement === $("score")) $("score").select();
 }
 
 export function toggle(index) {
