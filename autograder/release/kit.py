@@ -16,7 +16,9 @@ from tabletop.notebooks import Cell, cells_of, id_of, text_of
 _IMPORT = re.compile(rf"(?m)^\s*(from|import) {KIT}\b")
 # The exercise that a call of the kit names, as in `check("hand-len")` or `earlier("a", "b")`.
 _CALL = re.compile(r"\b(?:check|verify|earlier|panel|summary)\(([^()]*)\)")
-_GAMES_OWN = ("players", "workshop.py")
+# What only Boneyard's own lessons need. Of the panels, the checks import only `table`.
+_GAMES_OWN = ("players", "workshop.py", "borrowing.py")
+_IN_EVERY_KIT = ("__init__.py", "table.py")
 _NAME = re.compile(r"""["'](\w+)[-"']""")
 
 
@@ -55,13 +57,9 @@ def uses_the_games(course: Course, assignments: Iterable[str]) -> bool:
 def write_kit(course: Course, assignments: Iterable[str], target: Path) -> None:
     """One kit that serves these assignments, with the instructor's own exercises recorded."""
     assignments = list(assignments)
-    unused = [] if uses_the_games(course, assignments) else [*_GAMES_OWN, *BUILT_IN]
-    shutil.copytree(
-        Path(tabletop.__file__).parent,
-        target,
-        ignore=shutil.ignore_patterns("__pycache__", *unused),
-        copy_function=shutil.copyfile,
-    )
+    ignore = _caches if uses_the_games(course, assignments) else _caches_and_games
+    installed = Path(tabletop.__file__).parent
+    shutil.copytree(installed, target, ignore=ignore, copy_function=shutil.copyfile)
     own = set(exercises_used(course, assignments)).intersection(added_names(course.root))
     record_visible_checks(target, course.root, sorted(own))
 
@@ -87,6 +85,16 @@ def refresh_kit(course: Course, assignment: str, prove: bool) -> bool:
 
 def copy_kit(course: Course, assignment: str, release: Path) -> None:
     shutil.copytree(course.source(assignment) / KIT, release / KIT, copy_function=shutil.copyfile)
+
+
+def _caches(folder: str, names: list[str]) -> set[str]:
+    return {"__pycache__"}
+
+
+def _caches_and_games(folder: str, names: list[str]) -> set[str]:
+    if Path(folder).name == "panels":
+        return set(names).difference(_IN_EVERY_KIT)
+    return {*_caches(folder, names), *_GAMES_OWN, *BUILT_IN}
 
 
 def _code_cells(course: Course, assignments: Iterable[str]) -> list[Cell]:

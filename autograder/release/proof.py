@@ -15,6 +15,7 @@ from autograder.folder.results import Result
 from autograder.grading.student import Grader
 from autograder.release.audit import doubts_about, faults_in
 from autograder.release.strength import checks_used, strength_of
+from tabletop.display.errors import error_text
 from tabletop.display.telling import as_text
 from tabletop.notebooks import id_of
 from tabletop.verdicts.checks import exercise_of
@@ -57,16 +58,23 @@ def _prove_marks(course: Course, assignment: Assignment) -> list[str]:
         # An ordinary nbgrader notebook may give marks away on purpose.
         (warnings if course.is_adopted and not lesson.uses_kit else faults).append(told)
     _refuse_if(faults, assignment, course.source(assignment.name))
-    return [*warnings, *_doubts(assignment, model)]
+    return [*warnings, *_doubts(assignment, model, blank)]
 
 
-def _doubts(assignment: Assignment, model: Result) -> Iterator[str]:
-    """A plain test that passes has a note only if its last value was ignored."""
+def _doubts(assignment: Assignment, model: Result, blank: Result) -> Iterator[str]:
     for lesson in assignment.lessons:
-        for name, test in lesson.tests.items():
-            verdict = model.verdicts[lesson.name].get(name)
-            if verdict and verdict.note and not test.checks:
-                yield f"{lesson.name}, cell {name}: {verdict.note}"
+        for name in (name for name, test in lesson.tests.items() if not test.checks):
+            # A plain test that passes has a note only if it cannot fail as it seems to.
+            found = (each.verdicts[lesson.name].get(name) for each in (model, blank))
+            notes = [verdict.note for verdict in found if verdict and verdict.passed]
+            if note := next(filter(None, notes), ""):
+                yield f"{lesson.name}, cell {name}: {note} Use `assert` to make it fail."
+        for seen in (each.seen for each in model.problems if each.name == lesson.name):
+            line = f"`{seen.line}`" if seen.line else "a cell"
+            yield (
+                f"{lesson.name}: {line} fails when your model answers are graded "
+                f"({error_text(seen)}). It will fail for students too, and so may what needs it."
+            )
 
 
 def _lost_marks(assignment: Assignment, model: Result) -> Iterator[str]:
