@@ -33,3 +33,7 @@ def demo(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("boneya
         example = next(each for each in everyone if each.student == week.EXAMPLE)
         console.print(f"Class report: {write_report(it.course, it.assignment, everyone)}")
         console.print(f"One feedback page: {write_feedback(it.course, it.assignment, example)}")
+    console.print(
+        f"\nTo mark the answers that still wait, change to {course.root} and run "
+        f"`boneyard mark {week.ASSIGNMENT}`."
+    )

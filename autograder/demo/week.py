@@ -48,18 +48,16 @@ def download(course: Course, assignment: Assignment, book: Gradebook) -> Path:
 
 
 def mark_written_answers(assignment: Assignment, book: Gradebook) -> None:
-    """Stands in for an hour in Formgrader. The third student is left waiting."""
+    """Stands in for a marker. The third student is left waiting."""
     points = {id_of(cell): most for _, cell, most in assignment.marked_cells()}
     written = {id_of(cell) for lesson in assignment.lessons for cell in lesson.with_role("written")}
     marked = [s for s in _STUDENTS[:-2] if s != _STUDENTS[2]]
-    for table, values in (
-        (rows.GRADES, lambda cell: {"manual_score": points[cell], "needs_manual_grade": False}),
-        (rows.COMMENTS, lambda cell: {"manual_comment": "A synthetic comment: clearly put."}),
-    ):
-        found = rows.cell_rows(book, table, assignment.name, marked).values()
-        rows.update(
-            book, table, ({"row": r.id} | values(r.cell) for r in found if r.cell in written)
-        )
+    grades = rows.cell_rows(book, rows.GRADES, assignment.name, marked, written).values()
+    scores = ({"row": row.id, "manual_score": points[row.cell]} for row in grades)
+    rows.update(book, rows.GRADES, scores, needs_manual_grade=False)
+    comments = rows.cell_rows(book, rows.COMMENTS, assignment.name, marked, ["domino_why"]).values()
+    said = "A synthetic comment: clearly put."
+    rows.update(book, rows.COMMENTS, ({"row": row.id} for row in comments), manual_comment=said)
     book.db.commit()
 
 

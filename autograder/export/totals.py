@@ -16,6 +16,7 @@ from autograder.folder.released import read_assignment
 from autograder.folder.results import MarkStatus
 from autograder.folder.students import written_id
 from autograder.grading.standings import standings
+from autograder.marking.rescoring import follow_rubrics
 from autograder.pages.rendering import number
 from autograder.sheets.sheet import Sheet, as_text
 
@@ -74,6 +75,7 @@ def add_up(course: Course, book: Gradebook, missing_as_zero: bool = False) -> Te
     rows: dict[str, Row] = {}
     for name in names:
         assignment = read_assignment(course, name, book)
+        follow_rubrics(course, assignment, book)
         possible[name] = assignment.possible
         for each in standings(course, assignment, book):
             row = rows.setdefault(each.student, Row(written_id(each.student), ""))
