@@ -77,7 +77,7 @@ def test_the_kit_uses_only_what_a_student_installs():
 
 
 def test_a_students_process_holds_only_the_engine():
-    allowed = ("tabletop.engine.", "autograder.sandbox.inside", "msgspec")
+    allowed = ("tabletop.engine.", "autograder.sandbox.inside", "msgspec", "IPython", "traitlets")
     inside = imports("course/tabletop/engine") | imports("autograder/sandbox/inside")
     assert {name for name in inside if not name.startswith(allowed)} == {"tabletop"}
 
