@@ -63,6 +63,11 @@ def write_model_answer(lesson: Path, card: Card) -> None:
         write_whole(lesson, f"{json.dumps(notebook, indent=1, ensure_ascii=False)}\n".encode())
 
 
+def without_card(text: str) -> str:
+    """A cell's text, less the part of the model answer that each course writes for itself."""
+    return _CARDS_OWN.sub(r"\1", text)
+
+
 def _keep_deck_of_seed(course: Course, assignment: str, stored: Path) -> None:
     """A deck is drawn once and stored, so that no later version can change a student's card."""
     drawn = _seed_of(stored)

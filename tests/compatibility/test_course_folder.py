@@ -14,7 +14,7 @@ from tests.compatibility.format_1 import (
     stored_marks,
     unpack,
 )
-from tests.support.commands import boneyard, nbgrader
+from tests.support.commands import STOCK, boneyard, nbgrader
 
 ASSIGNMENTS = ["dominoes", "pig"]
 # One after another, on one folder.
@@ -160,10 +160,10 @@ def test_stock_nbgrader_grades_with_the_old_settings_and_hides_the_tests(tmp_pat
         book.db.commit()
     shutil.rmtree(course / "feedback")
     one = "dominoes", "--student=cy", "--notebook=01-domino", "--force"
-    nbgrader(course, "autograde", *one)
+    nbgrader(course, "autograde", *one, *STOCK)
     assert auto_scores(course, *lesson) == stored
     with gradebook(course) as book:
         assert book.find_submission("dominoes", "cy").late_submission_penalty == pytest.approx(2)
-    nbgrader(course, "generate_feedback", *one)
+    nbgrader(course, "generate_feedback", *one, *STOCK)
     page = feedback(course)["cy", "dominoes"]
     assert "domino-equality" in page and "HIDDEN TESTS" not in page

@@ -84,4 +84,4 @@ def test_each_lesson_has_all_its_parts(name):
 @pytest.mark.parametrize("name", ONE_A_LESSON)
 def test_a_code_host_shows_a_picture_of_the_panel(name):
     (cell,) = [cell for cell in LESSONS[name] if text_of(cell).endswith(f'panel("{name}")')]
-    assert set(cell["outputs"][0]["data"]) == {"text/plain", "image/svg+xml"}
+    assert "<img" in "".join(cell["outputs"][0]["data"]["text/html"])

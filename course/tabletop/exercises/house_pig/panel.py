@@ -19,6 +19,7 @@ class Position(NamedTuple):
 class HouseTable(Table):
     title = "Pig, by your house rules"
     picture = dice_svg([4, 4, 6])
+    how = "You and a friend take turns to press Roll or Hold."
 
     def set_up(self) -> None:
         self.moves = ""
@@ -35,13 +36,16 @@ class HouseTable(Table):
         steps = list(zip(positions, self.moves, positions[1:], strict=False))
         log = [_told(*step) for step in steps]
         self.said = log[-1] if log else "Player 0 starts."
-        thrown: list[int] = []
-        for n, (before, move, _) in enumerate(steps):
-            if n and positions[n - 1].player != before.player:
-                thrown = []
-            thrown += [] if move == "h" else [int(move)]
+        # Each seat's latest turn: the step at which it began, its dice, and whether it was lost.
+        turns: dict[int, tuple[int, list[int], bool]] = {}
+        for n, (before, move, after) in enumerate(steps):
+            going_on = n and positions[n - 1].player == before.player
+            began, faces, _ = turns[before.player] if going_on else (n, [], False)
+            ended = move != "h" and after.player != before.player
+            lost = ended and after.scores[before.player] <= before.scores[before.player]
+            turns[before.player] = began, faces + ([] if move == "h" else [int(move)]), lost
         card = card_for(typed, kits_deck()) if typed else None
-        return {"now": positions[-1], "thrown": thrown, "lines": log, "card": card}
+        return {"now": positions[-1], "turns": turns, "lines": log, "card": card}
 
     def _positions(self) -> list[Position]:
         """The game before each move, and now. It is only watched: the rules are the student's."""

@@ -10,6 +10,7 @@ from tabletop.panels.table import Table
 
 class LineUpTable(Table):
     title = "The line-up, tried by your tests"
+    how = "See which suspects your tests have caught, and ask for a tip-off about the others."
     picture = tiles_svg([(4, 1), (5, 5), (6, 4), (3, 2)])
 
     def set_up(self) -> None:
