@@ -38,7 +38,8 @@ def week(course, tmp_path):
         for attempts in (first, [*first[:2], ("503", 5, right), first[3]]):
             path = download(tmp_path / "x.zip", lms, *((PEOPLE[a[0]], *a) for a in attempts))
             printed = boneyard(course, "grade", "pig", path)
-        assert "The latest of 2 attempts counts" in printed and "1 missing" in printed
+        assert "1 missing" in printed and "Missing: 505." in printed and "501" not in printed
+        assert len(printed.splitlines()) < 20
         boneyard(course, "report", "pig")
         return course
 
@@ -68,7 +69,7 @@ def test_canvas(week):
     assert printed.count("needs attention") == 2 and "missing" in printed and "excused" in printed
     boneyard(course, "received", "pig", "502", "2026-11-08 09:00")
     assert fill(course, "canvas", sheet("", ""))[0] == sheet("10.00", "8.00")
-    assert "zoëlate_LATE_502_9008_feedback.html" in uploads(course)
+    assert "zoëlate_LATE_502_9008_feedback.ipynb" in uploads(course)
 
 
 def test_moodle(week):

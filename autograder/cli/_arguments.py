@@ -5,6 +5,5 @@ from typing import Annotated
 import typer
 
 AssignmentName = Annotated[
-    str, typer.Argument(metavar="ASSIGNMENT", help="dominoes, pig, strategy, or one of your own.")
+    str, typer.Argument(metavar="ASSIGNMENT", help="Such as dominoes or pig.")
 ]
-StudentId = Annotated[str, typer.Argument(help="The student's id, as the export shows it.")]

@@ -13,6 +13,13 @@ def printable(text: str) -> str:
     return "".join(letter if letter.isprintable() or letter == "\n" else "?" for letter in text)
 
 
+def listed(items: Iterable[str], most: int = 8) -> str:
+    """The first few, and how many more there are."""
+    texts = list(map(printable, items))
+    more = f" and {len(texts) - most} more" if len(texts) > most else ""
+    return ", ".join(texts[:most]) + more
+
+
 def show_table(title: str, headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     """Nothing, if there are no rows. Output to a file or a pipe keeps each row on one line."""
     from rich import box

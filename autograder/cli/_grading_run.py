@@ -1,119 +1,142 @@
-"""One run of grading, as the instructor sees it."""
+"""The steps of one run of grading."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from rich.progress import track
 
-from autograder.cli._console import console, errors, show_table
+from autograder.cli._console import console, errors
 from autograder.cli._opening import Opened
-from autograder.folder.released import is_edited
+from autograder.cli._rubrics import apply_rubrics
+from autograder.cli._summary import show_changes, show_class, show_intake, show_plan, show_students
+from autograder.errors import BoneyardError
+from autograder.folder.attempts import History, choose_attempt, partners, put_in_place
+from autograder.folder.course import Course
+from autograder.folder.dates import write_stamp
+from autograder.folder.gradebook import open_gradebook
+from autograder.folder.released import is_edited, read_assignment
 from autograder.folder.results import Standing
-from autograder.folder.students import safe_id
 from autograder.grading import batch
+from autograder.grading.exported import changed_since_export
 from autograder.grading.saving import save_lateness
 from autograder.grading.standings import standings
 from autograder.grading.student import Graded
 from autograder.grading.workers import cores
-from autograder.intake.taking import Arrival, take_in
+from autograder.intake.groups import ids_in
+from autograder.intake.register import Register
+from autograder.intake.regrouping import regroup
+from autograder.intake.taking import Hints, preview, take_in
 from autograder.pages.feedback import write_all_feedback
-from autograder.pages.rendering import number
 from autograder.sandbox.limits import RunLimits
 from autograder.sandbox.runner import unprotected
+
+
+@dataclass(frozen=True)
+class GradingOptions:
+    attempt: int | None = None
+    force: bool = False
+    accept: Sequence[str] = ()
+    scale_marks: bool = False
+    jobs: int = 0
 
 
 def run_grading(
     it: Opened,
     paths: Sequence[Path] = (),
-    student: str = "",
-    force: bool = False,
-    accept: Sequence[str] = (),
-    jobs: int = 0,
+    hints: Hints | None = None,
+    options: GradingOptions | None = None,
 ) -> None:
-    course, assignment, _ = it
-    if warning := unprotected(RunLimits(config=course.config)):
-        errors.print(warning, style="yellow")
-    if is_edited(course, assignment):
-        errors.print(
-            f"The tests or marks in source/ have changed, and the last release's are used. "
-            f"To apply the changes, run `boneyard release {assignment.name}`.",
-            style="yellow",
-        )
-    only = [student] if student else []
+    course, name = it.course, it.assignment.name
+    hints, options = hints or Hints(), options or GradingOptions()
+    _warn(it)
+    for folder in course.root.glob("attempts/*/"):
+        put_in_place(course, folder.name, name)
+    only: list[str] = []
     if paths:
-        intake = take_in(*it, paths, safe_id(student))
-        show_table(
-            "Taken in", ["Student", "Name", "Files", "Notes"], map(_arrival, intake.arrivals)
-        )
-        show_table("Not taken in", ["File"], ([each] for each in intake.left_out))
-        only = [each.student for each in intake.arrivals] if student else []
-    count = batch.grade_class(*it, jobs or cores(), only, force or bool(only), _with_progress_bar)
-    for each in accept:
+        show_intake(intake := take_in(*it, paths, hints))
+        only = [each.student for each in intake.arrivals] if hints.student else []
+    else:
+        regroup(course, it.book, name, hints.groups)
+        only = with_partners(it, [hints.student] if hints.student else [])
+    accepted = with_partners(it, options.accept)
+    if options.attempt:
+        _choose(it, only, options.attempt)
+    count = grade_changes(it, only, options.force or bool(only), options.jobs)
+    if options.scale_marks:
+        batch.scale_marks(*it)
+    for each in accepted:
         batch.accept(*it, each)
     everyone = settle(it)
-    _show_class([each for each in everyone if not only or each.student in only], count)
+    show_changes(changed_since_export(course, name, everyone))
+    if only:
+        show_students(course, name, [each for each in everyone if each.student in only])
+    else:
+        show_class(name, everyone, count)
+
+
+def show_dry_run(name: str, paths: Sequence[Path], hints: Hints) -> None:
+    """It takes no lock, since even that would write in the course folder."""
+    if not paths:
+        raise BoneyardError(
+            "--dry-run shows who a download's files would go to. Give it as a PATH."
+        )
+    course = Course.open(Path())
+    with open_gradebook(course) as book:
+        show_plan(preview(course, read_assignment(course, name, book), book, paths, hints))
+    console.print("\nNothing was written. Run it again without --dry-run to take these in.")
+
+
+def grade_changes(it: Opened, only: Sequence[str], force: bool = False, jobs: int = 0) -> int:
+    return batch.grade_class(*it, jobs or cores(), only, force, _with_progress_bar)
 
 
 def settle(it: Opened) -> list[Standing]:
-    """After a change, bring the gradebook's late penalties and the feedback pages up to date."""
+    """After a change, bring the stored times, late penalties and feedback pages up to date."""
+    apply_rubrics(*it)
     everyone = standings(*it)
     save_lateness(it.book, it.assignment.name, everyone)
+    for each in everyone:
+        if each.handed_in:
+            write_stamp(it.course, it.assignment.name, each.student, each.handed_in)
     write_all_feedback(it.course, it.assignment, everyone)
     return everyone
 
 
-def _with_progress_bar(graded: Iterable[Graded], count: int) -> Iterable[Graded]:
-    return track(graded, "Grading", total=count, console=errors) if count else graded
+def with_partners(it: Opened, ids: Sequence[str]) -> list[str]:
+    """The students with these ids, who must have handed in, and all who share their hand-ins."""
+    if not ids:
+        return []
+    register = Register(it.course, it.book, it.assignment.name)
+    named = [register.require(each) for text in ids for each in ids_in(text, register)]
+    batch.require_work(it.course, it.assignment.name, named)
+    sharing = partners(it.course, it.assignment.name)
+    return list(dict.fromkeys(s for each in named for s in (each, *sharing.get(each, ()))))
 
 
-def _arrival(arrival: Arrival) -> list[str]:
-    attempt = arrival.history.attempts[-1]
-    notes = [
-        arrival.history.note,
-        "Late." if attempt.late else "",
-        "" if arrival.on_roster else "Not on the roster.",
-        f"Matched to {attempt.lms_id} by name." if arrival.by_name else "",
-        "" if arrival.is_new else "Already taken in.",
-    ]
-    files = ", ".join(arrival.files[:6]) + (", …" if len(arrival.files) > 6 else "")
-    return [arrival.student, attempt.name, files, " ".join(filter(None, notes))]
+def _choose(it: Opened, group: Sequence[str], number: int) -> None:
+    """The number is among the first student's attempts. Partners follow if they have the same."""
+    course, name = it.course, it.assignment.name
+    choose_attempt(course, group[0], name, number)
+    chosen = History.read(course.attempts(group[0], name)).current
+    for partner in group[1:]:
+        digests = [each.digest for each in History.read(course.attempts(partner, name)).attempts]
+        if chosen and chosen.group and chosen.digest in digests:
+            choose_attempt(course, partner, name, digests.index(chosen.digest) + 1)
 
 
-def _show_class(everyone: Sequence[Standing], count: int) -> None:
-    present = [each for each in everyone if each.status != "missing"]
-    show_table(
-        "Marks",
-        ["Student", "Name", "Mark", "Status"],
-        ([each.student, each.name, _mark(each), each.status] for each in present),
-    )
-    show_table(
-        "Repairs and notes",
-        ["Student", "What"],
-        (
-            [each.student, note]
-            for each in present
-            for note in [*(each.result.repairs if each.result else ()), *each.notes]
-        ),
-    )
-    missing = [each for each in everyone if each.status == "missing"]
-    show_table("Missing", ["Student", "Name"], ([each.student, each.name] for each in missing))
-    held = [[each.student, reason] for each in present for reason in each.attention]
-    show_table("Needs attention", ["Student", "Why"], held)
-    tally = ", ".join(f"{n} {status}" for status, n in Counter(e.status for e in everyone).items())
-    console.print(f"\nGraded {count} of {len(present)} hand-ins in this run. {tally}".rstrip())
-    if held:
-        console.print(
-            "Those who need attention get no mark until you take in a better file, mark them in "
-            "Formgrader, or grade with --accept STUDENT."
+def _warn(it: Opened) -> None:
+    if warning := unprotected(RunLimits(config=it.course.config)):
+        errors.print(warning, style="yellow")
+    if is_edited(it.course, it.assignment):
+        errors.print(
+            f"The tests or marks in source/ have changed, and the last release's are used. "
+            f"To apply the changes, run `boneyard release {it.assignment.name}`.",
+            style="yellow",
         )
-    if not present:
-        console.print("Nothing has been handed in. Give the LMS's download as a PATH.")
 
 
-def _mark(standing: Standing) -> str:
-    if standing.attention and not (standing.result and standing.result.gradable):
-        return ""
-    if standing.total is None:
-        return f"{number(standing.so_far)} / {number(standing.possible)} so far"
-    return f"{number(standing.total)} / {number(standing.possible)}"
+def _with_progress_bar(graded: Iterable[Graded], count: int) -> Iterable[Graded]:
+    return (
+        track(graded, "Grading", total=count, console=errors, transient=True) if count else graded
+    )

@@ -4,25 +4,28 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from autograder.folder.results import Standing
+from autograder.folder.students import written_id
 from autograder.intake.lms_sheets import MatchedSheet
+from autograder.sheets.who import Who
 
 
 @dataclass
 class Filled:
     """`left` says, for each student or row that got no mark, why not."""
 
-    count: int = 0
+    written: list[Standing] = field(default_factory=list)
     left: list[tuple[str, str]] = field(default_factory=list)
 
 
-def fill(sheet: MatchedSheet, standings: Sequence[Standing]) -> Filled:
-    marks, rows = sheet
+def fill(sheet: MatchedSheet, standings: Sequence[Standing], no_row: str) -> Filled:
+    """`no_row` is the reason given for a student who has work, but no row."""
+    marks, rows, _ = sheet
     filled = Filled()
     for each in standings:
-        who = f"{each.name} ({each.student})" if each.name else each.student
+        who = str(Who(lms_id=written_id(each.student), name=each.name))
         if each.student not in rows:
             if each.status != "missing":
-                filled.left.append((who, f"has no row of their own in {marks.sheet.name}"))
+                filled.left.append((who, no_row))
             continue
         row = marks.rows[rows[each.student]]
         old = row[marks.column].strip()
@@ -35,9 +38,9 @@ def fill(sheet: MatchedSheet, standings: Sequence[Standing]) -> Filled:
             share = max(0.0, each.total / each.possible) if each.possible else 0.0
             mark = marks.maximum * (min(1.0, share) if marks.is_capped else share)
             row[marks.column] = f"{mark:.2f}".replace(".", marks.decimal)
-            filled.count += 1
-    for lms_id in marks.rows.keys() - rows.values():
-        label = " ".join(cell.strip() for cell in marks.rows[lms_id][:2])
-        filled.left.append((label, "missing"))
+            filled.written.append(each)
+    filled.left += [
+        (str(marks.people[key]), "missing") for key in marks.people.keys() - rows.values()
+    ]
     filled.left.sort()
     return filled

@@ -1,27 +1,24 @@
 """Writes the marks and the feedback, from the gradebook as it is now. It changes no mark."""
 
-import io
-import zipfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from nbgrader.api import Gradebook
 
-from autograder.errors import BoneyardError
+from autograder.export.feedback_zip import feedback_zip
 from autograder.export.filling import Filled, fill
 from autograder.export.marks_csv import marks_csv
-from autograder.files import write_whole
+from autograder.files import write_asked_for, write_whole
 from autograder.folder.assignment import Assignment
-from autograder.folder.attempts import Attempt, current_attempt
 from autograder.folder.course import Course
 from autograder.folder.results import Standing
+from autograder.folder.students import written_id
+from autograder.grading.exported import Change, changed_since_export, remember_exported
 from autograder.grading.standings import standings
-from autograder.intake.lms_sheets import MatchedSheet
-from autograder.lms import systems, with_sheets
-from autograder.pages.feedback import write_feedback
-
-Attempts = Mapping[str, Attempt | None]
+from autograder.intake.lms_sheets import MatchedSheet, as_known_to
+from autograder.intake.register import Register
+from autograder.lms import with_sheets
 
 
 @dataclass(frozen=True)
@@ -37,9 +34,12 @@ class ExportOptions:
 
 @dataclass(frozen=True)
 class HandedBack:
+    """`changes` are the marks that differ from those of the export before."""
+
     marks: Path
     feedback: Path
     filled: Filled
+    changes: list[Change]
 
 
 def hand_back(
@@ -47,53 +47,42 @@ def hand_back(
 ) -> HandedBack:
     name = assignment.name
     output = asked.output or course.exported(f"{name}-{asked.to.replace('csv', 'marks')}.csv")
-    everyone = standings(course, assignment, book)
-    attempts = {each.student: current_attempt(course, each.student, name) for each in everyone}
-    content, filled = _sheet(assignment, everyone, asked, attempts)
+    everyone, register = standings(course, assignment, book), Register(course, book, name)
+    changes = changed_since_export(course, name, everyone)
+    content, filled = _sheet(assignment, everyone, asked, register)
+    write_asked_for(output, content)
+    remember_exported(course, name, filled.written)
+    rows = asked.sheet.rows.items() if asked.sheet else ()
+    in_sheet = {student: asked.sheet.marks.people[key] for student, key in rows if asked.sheet}
     feedback = course.exported(f"{name}-feedback.zip")
-    try:
-        write_whole(output, content)
-    except OSError as error:
-        raise BoneyardError(
-            f"{output} cannot be written ({error.strerror}). Close it, or choose another with -o."
-        ) from error
-    write_whole(feedback, _feedback_zip(course, assignment, everyone, attempts))
-    return HandedBack(output, feedback, filled)
+    write_whole(feedback, feedback_zip(course, assignment, everyone, register, in_sheet))
+    return HandedBack(output, feedback, filled, changes)
 
 
 def _sheet(
-    assignment: Assignment, everyone: Sequence[Standing], asked: ExportOptions, attempts: Attempts
+    assignment: Assignment, everyone: Sequence[Standing], asked: ExportOptions, register: Register
 ) -> tuple[bytes, Filled]:
     if asked.to == "csv":
-        left = [(each.student, str(each.status)) for each in everyone if each.total is None]
-        return marks_csv(assignment, everyone), Filled(len(everyone) - len(left), left)
+        written = [each for each in everyone if each.total is not None]
+        left = [(written_id(e.student), str(e.status)) for e in everyone if e.total is None]
+        return marks_csv(assignment, everyone), Filled(written, left)
     if asked.sheet:
-        filled = fill(asked.sheet, everyone)
+        filled = fill(
+            asked.sheet, everyone, f"has no row of their own in {asked.sheet.marks.sheet.name}"
+        )
         return asked.sheet.marks.sheet.content(), filled
     present = [each for each in everyone if each.status != "missing"]
-    rows = {
-        s.student: a.lms_id if (a := attempts[s.student]) and a.lms else s.student for s in present
-    }
     marks = with_sheets()[asked.to].new_sheet(
         asked.column or assignment.name,
-        {rows[each.student]: each.name for each in present},
+        {
+            each.student: as_known_to(register, asked.to, each.student, each.name)
+            for each in present
+        },
         asked.out_of or assignment.possible,
     )
-    filled = fill(MatchedSheet(marks, rows), everyone)
-    filled.left += [(each.student, each.status) for each in everyone if each.status == "missing"]
+    no_id = f"{asked.to.title()}'s id for them is not certain; give its own sheet with --sheet"
+    filled = fill(
+        MatchedSheet(marks, {student: student for student in marks.rows}), everyone, no_id
+    )
+    filled.left += [(written_id(e.student), e.status) for e in everyone if e.status == "missing"]
     return marks.sheet.content(), filled
-
-
-def _feedback_zip(
-    course: Course, assignment: Assignment, everyone: Sequence[Standing], attempts: Attempts
-) -> bytes:
-    """Each page is named as the LMS named that student's files, which is how it finds them."""
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as packed:
-        for each in everyone:
-            if each.status != "missing":
-                name = f"{each.student}_feedback.html"
-                if (attempt := attempts[each.student]) and attempt.lms:
-                    name = systems()[attempt.lms].feedback_name(attempt.prefix)
-                packed.write(write_feedback(course, assignment, each), name)
-    return content.getvalue()

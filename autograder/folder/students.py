@@ -1,11 +1,17 @@
-"""The gradebook's students, and the ids that name their folders."""
+"""The gradebook's students, the ids that name their folders, and their other ids."""
 
 import re
 import unicodedata
+from collections.abc import Mapping
+from pathlib import Path
 
+import msgspec
 from nbgrader.api import Gradebook
 from sqlalchemy import insert, select
 
+from autograder.errors import BoneyardError
+from autograder.files import write_whole
+from autograder.folder.course import Course
 from autograder.folder.rows import STUDENTS, update
 
 # A student's columns in the gradebook.
@@ -37,3 +43,25 @@ def save_roster(book: Gradebook, people: list[Person]) -> int:
             book.db.execute(insert(STUDENTS), person)
     book.db.commit()
     return sum(person["id"] not in known for person in people)
+
+
+def other_ids(course: Course, student: str) -> dict[str, str]:
+    """What else a student is known by, under the kind of each: an LMS, `login` or `name`."""
+    path = _ids_file(course, student)
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=dict[str, str])
+    except FileNotFoundError:
+        return {}
+    except msgspec.DecodeError as error:
+        raise BoneyardError(
+            f"{path} is damaged ({error}). Delete it, and load the roster again."
+        ) from error
+
+
+def add_other_ids(course: Course, student: str, ids: Mapping[str, str]) -> None:
+    if (joined := (old := other_ids(course, student)) | dict(ids)) != old:
+        write_whole(_ids_file(course, student), msgspec.json.encode(joined))
+
+
+def _ids_file(course: Course, student: str) -> Path:
+    return course.attempts(student, "ids.json")

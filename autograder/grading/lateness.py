@@ -6,12 +6,12 @@ from typing import Any
 
 from nbgrader.api import Gradebook
 from nbgrader.preprocessors import AssignLatePenalties
-from nbgrader.utils import parse_utc
 
-from autograder.folder.attempts import History
+from autograder.folder.attempts import Attempt, History
 from autograder.folder.clock import as_utc
 from autograder.folder.course import Course
-from autograder.folder.dates import zone_of
+from autograder.folder.dates import read_stamp, zone_of
+from autograder.folder.students import written_id
 from autograder.lms import systems
 
 _YEAR = timedelta(days=365).total_seconds()
@@ -43,38 +43,49 @@ class Lateness:
 
     def timing(self, student: str, submission: Any, history: History) -> Timing:
         attempt = history.current
-        when, doubt = self._stamp(student), ""
-        if attempt and attempt.received:
+        when, doubt = read_stamp(self._course.submitted(student, self._assignment)), ""
+        if attempt is None or attempt.is_overtaken_by(when):
+            attempt, when = Attempt(""), when or submission.timestamp
+        elif attempt.received:
             when = attempt.received
-        elif attempt and attempt.local_time:
+        elif attempt.local_time:
             when = as_utc(attempt.local_time, self._zone or "UTC")
-            if not self._zone and self.due:
-                doubt = (
-                    "The LMS's time has no zone. Set CourseClock.time_zone in nbgrader_config.py."
-                )
-        elif not attempt:
-            when = when or submission.timestamp
-        if when and self.due:
-            late = when - self.due - (submission.extension or timedelta())
-            seconds = max(0.0, late.total_seconds())
+            doubt = self._doubt_of_time(student, attempt, attempt.local_time)
+        due = self.due and self.due + (submission.extension or timedelta())
+        if when and due:
+            seconds = max(0.0, (when - due).total_seconds())
             note = f"Handed in {seconds / 3600:.1f} hours late." if seconds else ""
             return Timing(when, seconds, doubt if self.costs_marks else "", note)
-        if attempt and attempt.late:
-            step = f"`boneyard received {self._assignment} {student} TIME`" if self.due else ""
-            doubt = (
-                "The LMS says that this is late, but not by how much, so no penalty was guessed. "
-                f"Give the {f'time with {step}' if step else 'due date with `boneyard due`'}."
-            )
-            return Timing(when, 0, doubt if self.costs_marks else "", "The LMS marks this as late.")
-        on_time = attempt and attempt.lms and systems()[attempt.lms].flags_late_work
-        if self.due and self.costs_marks and not on_time:
+        if attempt.late:
+            if due and attempt.downloaded and attempt.downloaded <= due:
+                return Timing(
+                    note="The LMS marks this as late, but it came before it was due here."
+                )
+            doubt = self._doubt_of_lateness(student) if self.costs_marks else ""
+            return Timing(when, 0, doubt, "The LMS marks this as late.")
+        on_time = attempt.lms and systems()[attempt.lms].flags_late_work
+        if due and self.costs_marks and not on_time:
             return Timing(note="No time of handing in is known, so there is no late penalty.")
         return Timing(when)
 
-    def _stamp(self, student: str) -> datetime | None:
-        path = self._course.submitted(student, self._assignment) / "timestamp.txt"
-        try:
-            stamp: datetime = parse_utc(path.read_text(encoding="utf-8").strip())
-        except (OSError, ValueError, OverflowError):
-            return None
-        return stamp
+    def _doubt_of_time(self, student: str, attempt: Attempt, local_time: datetime) -> str:
+        if attempt.replaced_at:
+            return (
+                f"The LMS has a later hand-in, from {attempt.replaced_at:%d %b %Y, %H:%M}. Take in "
+                f"a new download, or keep this one with {self._received(student)}."
+            )
+        if not (self._zone or local_time.tzinfo):
+            return "The LMS's time has no zone. Set CourseClock.time_zone in nbgrader_config.py."
+        return ""
+
+    def _doubt_of_lateness(self, student: str) -> str:
+        step = (
+            f"time with {self._received(student)}" if self.due else "due date with `boneyard due`"
+        )
+        return (
+            "The LMS says that this is late, but not by how much, so no penalty was guessed. "
+            f"Give the {step}."
+        )
+
+    def _received(self, student: str) -> str:
+        return f"`boneyard received {self._assignment} {written_id(student)} TIME`"

@@ -1,58 +1,146 @@
-"""Reads a roster. An LMS's own sheet serves as one."""
+"""Reads a roster, and brings the course's students up to date. An LMS's own sheet serves as one."""
 
-import unicodedata
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
+
+from nbgrader.api import Gradebook
 
 from autograder.errors import BoneyardError
-from autograder.folder.students import Person, safe_id
+from autograder.folder.course import Course
+from autograder.folder.moving import rename_student
+from autograder.folder.students import Person, add_other_ids, safe_id, save_roster, written_id
+from autograder.intake.register import Register, Student
 from autograder.lms import systems
 from autograder.sheets.sheet import Sheet, folded, id_in
+from autograder.sheets.who import Who, names_overlap
 
+ID_HEADINGS = (
+    *("id", "orgdefinedid", "studentid", "userid", "username", "login", "studentnumber"),
+    *("idnumber", "sisuserid", "matrikelnummer", "kennung", "identifiant", "identifier"),
+    *("identificador", "matricula", "sid", "sisloginid", "loginid"),
+)
 _HEADINGS = {
-    "id": "id studentid userid username login studentnumber idnumber sisuserid matrikelnummer "
-    "kennung identifiant identifier identificador matricula",
     "first_name": "firstname givenname forename first vorname prenom nombre nome voornaam",
     "last_name": "lastname surname familyname last nachname nom apellido apellidos cognome "
     "sobrenome achternaam",
     "name": "name fullname student studentname vollstandigername nomcomplet nombrecompleto",
     "email": "email emailaddress mail emailadresse courriel adressedecourriel correo "
     "correoelectronico",
-    "lms_user_id": "lmsuserid canvasid sisloginid",
+    "lms_user_id": "lmsuserid canvasid canvasuserid",
 }
 
 
-def read_roster(path: Path, encoding: str = "") -> list[Person]:
-    ids = _HEADINGS["id"].split()
-    sheet = Sheet.read(
-        path,
-        lambda row, below: any(folded(cell) in ids for cell in row),
-        "an `id` column",
-        encoding,
-    )
-    columns = {field: sheet.column(*names.split()) for field, names in _HEADINGS.items()}
-    people: dict[str, Person] = {}
-    for number, row in sheet.body():
-        person = {
-            field: unicodedata.normalize("NFC", row[column].strip())
-            for field, column in columns.items()
-            if column is not None and row[column].strip()
-        }
-        if "id" not in person:
-            label = folded(person.get("name", ""))
-            if not person or any(label in lms.other_rows for lms in systems().values()):
-                continue
+class Entry(NamedTuple):
+    """One student's row. `person` has the gradebook's columns, and `ids` the rest, by kind."""
+
+    number: int
+    row: list[str]
+    id: str
+    person: Person
+    ids: dict[str, str]
+
+    @property
+    def name(self) -> str:
+        return " ".join(filter(None, map(self.person.get, ("first_name", "last_name"))))
+
+    @property
+    def who(self) -> Who:
+        """With the id as an LMS's, where the sheet says that it is."""
+        lms = next((lms for lms in systems() if lms in self.ids), "")
+        plain = [each for each in (self.id, *self.ids.values()) if each != self.ids.get(lms)]
+        email = self.person.get("email", "")
+        return Who(lms, self.ids.get(lms, self.id), self.name, email, tuple(plain) if lms else ())
+
+
+def has_ids(row: list[str], below: list[list[str]]) -> bool:
+    return any(folded(cell) in ID_HEADINGS for cell in row)
+
+
+def read_roster(path: Path, encoding: str = "") -> list[Entry]:
+    entries: dict[str, Entry] = {}
+    for entry in entries_in(Sheet.read(path, has_ids, "an `id` column", encoding), ID_HEADINGS):
+        if entries.setdefault(entry.id, entry).person != entry.person:
             raise BoneyardError(
-                f"Row {number} of {path.name} has no id. Add it, or remove the row."
-            )
-        person = _with_names(person) | {"id": safe_id(id_in(person["id"]))}
-        if people.setdefault(person["id"], person) != person:
-            raise BoneyardError(
-                f"Row {number} of {path.name} gives the id {person['id']} to a second person. "
+                f"Row {entry.number} of {path.name} gives the id {entry.id} to a second person. "
                 "Each student needs an id of their own."
             )
-    if not people:
+    if not entries:
         raise BoneyardError(f"{path.name} has a header but no students. Is it the right file?")
-    return list(people.values())
+    return list(entries.values())
+
+
+def entries_in(sheet: Sheet, id_headings: Sequence[str]) -> Iterator[Entry]:
+    """The id is under the first of `id_headings` whose column is filled in."""
+    filled = [h for h in id_headings if any(id_in(sheet.cell(row, h)) for _, row in sheet.body())]
+    own, *others = filled or id_headings[:1]
+    by_lms = {name: lms.ids_column(sheet) for name, lms in systems().items()}
+    columns = {field: names.split() for field, names in _HEADINGS.items()}
+    for number, row in sheet.body():
+        person = {f: text for f, names in columns.items() if (text := sheet.cell(row, *names))}
+        if not (id_ := id_in(sheet.cell(row, own))):
+            labels = {folded(text) for text in person.values()}
+            if not person or any(labels & {*lms.other_rows} for lms in systems().values()):
+                continue
+            raise BoneyardError(
+                f"Row {number} of {sheet.name} has no id. Add it, or remove the row."
+            )
+        if id_in(person.get("name", "")) == id_:
+            del person["name"]
+        if "lms_user_id" in person:
+            person["lms_user_id"] = id_in(person["lms_user_id"])
+        ids = {each: id_in(sheet.cell(row, each)) for each in others}
+        ids |= {lms: id_in(row[column]) for lms, column in by_lms.items() if column is not None}
+        yield Entry(number, row, id_, _with_names(person), {k: v for k, v in ids.items() if v})
+
+
+def load_roster(course: Course, book: Gradebook, entries: Sequence[Entry]) -> tuple[int, list[str]]:
+    """Add or update each student. Gives how many are new, and what to tell the instructor."""
+    register = Register(course, book)
+    exact = {written_id(each): each for each in register.students}
+    listed = {exact.get(entry.id, entry.id) for entry in entries}
+    people, notes = [], []
+    renamed: dict[str, str] = {}
+    for entry in entries:
+        student = exact.get(entry.id) or (entry.id if entry.id in exact.values() else "")
+        if student:
+            _require_same_person(entry, register.students[student])
+        student = student or safe_id(entry.id)
+        alike = register.with_own_id(entry.id) - listed - renamed.keys()
+        if len(alike) == 1 and not _is_other(entry, known := register.students[min(alike)]):
+            # The same id, but for its zeros or capitals. The first roster's spelling stands.
+            if known.on_roster:
+                student = known.id
+            else:
+                renamed[known.id] = student
+        for twin in sorted(register.with_name(entry.name) - listed - alike):
+            notes.append(
+                f"{register.students[twin]} has the name of {entry.id}. If they are one person, "
+                f"run `boneyard student rename {written_id(twin)} {entry.id}`."
+            )
+        people.append((entry.person | {"id": student}, entry.ids))
+    for old, new in renamed.items():
+        rename_student(course, book, old, new)
+    for person, ids in people:
+        add_other_ids(course, person["id"], ids)
+    return save_roster(book, [person for person, _ in people]), notes
+
+
+def _is_other(entry: Entry, student: Student) -> bool:
+    names = student.names if entry.name else []
+    return bool(names) and not any(names_overlap(entry.name, each) for each in names)
+
+
+def _require_same_person(entry: Entry, student: Student) -> None:
+    """Work that came in before the roster is under an LMS's id, which may be another's here."""
+    lms_id = next((entry.ids[lms] for lms in student.lms_ids if lms in entry.ids), "")
+    is_other_id = lms_id and lms_id not in student.lms_ids.values()
+    if not student.on_roster and (is_other_id or (not lms_id and _is_other(entry, student))):
+        raise BoneyardError(
+            f"Row {entry.number} gives the id {entry.id} to {entry.name}, but the work under that "
+            f"id is from {student}. Nothing was changed. Give that work its owner's id with "
+            f"`boneyard student rename {entry.id} NEW`, and load the roster again."
+        )
 
 
 def _with_names(person: Person) -> Person:

@@ -1,54 +1,78 @@
-"""Sorts the files of one download or folder into attempts."""
+"""Sorts the files of one download or folder into hand-ins."""
 
-import re
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path, PurePosixPath
 
-from autograder.folder.assignment import Assignment
 from autograder.folder.attempts import Attempt
 from autograder.folder.course import EXCHANGE_FILES, KIT
-from autograder.lms import Named, read_names, systems
+from autograder.intake.folders import Folders, may_hold_work
+from autograder.intake.opening import Files, Source
+from autograder.lms import RECEIPT, Lms, Named
 from autograder.rebuild.documents import decoded
-from autograder.rebuild.hand_in import base_name
-from tabletop.notebooks import id_of
-
-_LONGEST_RECEIPT = 100_000
-# A file that was refused has its reason in place of a path.
-Files = dict[str, Path | str]
+from autograder.sheets.who import Who
 
 
 @dataclass
-class Bundle:
-    """One attempt and its files, which with `is_addition` join those handed in before."""
+class HandIn:
+    """One attempt of `people`. Those with `is_addition` join the files handed in before."""
 
-    attempt: Attempt
-    files: Files = field(default_factory=dict)
+    people: tuple[Who, ...]
+    files: Files
+    attempt: Attempt = field(default_factory=lambda: Attempt(""))
     is_addition: bool = False
+    # Given with --student, and so not part of any download.
+    is_by_hand: bool = False
 
 
-def sort_out(
-    files: Files, owner: str, assignment: Assignment, known_ids: Collection[str]
-) -> tuple[list[Bundle], list[str]]:
-    """The attempts, and the files that belong to nobody. `owner` gets one student's loose work."""
-    files = {name: each for name, each in files.items() if not _is_clutter(name)}
+@dataclass
+class Sorted:
+    """`left_out` gives the reason for each file that is nobody's."""
+
+    hand_ins: list[HandIn]
+    left_out: dict[str, str]
+
+
+def by_lms(source: Source, readers: Sequence[Lms], known_ids: set[str]) -> Sorted | None:
+    """The hand-ins of the first reader that can name most of the work."""
+    for _, files in _levels(source):
+        for lms in readers:
+            named = lms.read_names(files, known_ids, partial(_text_of, files))
+            rest = [name for name in files if name not in named and name not in lms.own_files]
+            if named and len(named) >= sum(map(may_hold_work, rest)):
+                return Sorted(list(_hand_ins(lms, source, files, named)), _reasons(files, rest))
+    return None
+
+
+def by_folders(source: Source, folders: Folders) -> Sorted:
+    """One student's files, or else a folder, a notebook or an archive for each student."""
+    for label, files in _levels(source):
+        if folders.are_one_students(label, files):
+            by_student, rest = {label: files}, list[str]()
+            break
+    else:
+        by_student, rest = folders.one_each(files)
+    folders.require_ids(by_student, source.path.name)
+    hand_ins = [
+        HandIn((Who(lms_id=student),), own, is_addition=source.is_loose)
+        for student, own in by_student.items()
+    ]
+    return Sorted(hand_ins, _reasons(files, rest))
+
+
+def _levels(source: Source) -> Iterator[tuple[str, Files]]:
+    """The files, and then those inside each folder that holds them all, with its name."""
+    label = source.label
+    files = {name: each for name, each in source.files.items() if not _is_clutter(name)}
     while True:
-        if named := read_names(files, known_ids, partial(_text_of, files)):
-            return _from_lms(files, named), sorted(files.keys() - named.keys())
+        yield label, files
         tops = {name.partition("/")[0] for name in files}
-        if _is_one_students(files, assignment):
-            return [Bundle(Attempt("", lms_id=owner), files)], []
-        if len(tops) != 1 or tops & files.keys():
-            return _one_each(files, assignment)
-        owner = tops.pop()
+        if len(tops) != 1 or tops & {*files, ".."}:
+            return
+        label = tops.pop()
         files = {name.partition("/")[2]: each for name, each in files.items()}
-
-
-def _text_of(files: Files, name: str) -> str:
-    path = files[name]
-    return decoded(path.read_bytes()[:_LONGEST_RECEIPT]) if isinstance(path, Path) else ""
 
 
 def _is_clutter(name: str) -> bool:
@@ -58,46 +82,36 @@ def _is_clutter(name: str) -> bool:
     )
 
 
-def _is_one_students(files: Files, assignment: Assignment) -> bool:
-    """Loose files with the lessons' own names are one student's, and not a class of them."""
-    ours = {assignment.name, f"{assignment.name}-hand-in"}
-    for lesson in assignment.lessons:
-        ours |= {lesson.name.lower(), *map(id_of, lesson.with_role("answer"))}
-    return any(base_name(name.partition("/")[0]) in ours for name in files)
+def _text_of(files: Files, name: str) -> str:
+    path = files[name]
+    return decoded(path.read_bytes()) if isinstance(path, Path) else ""
 
 
-def _one_each(files: Files, assignment: Assignment) -> tuple[list[Bundle], list[str]]:
-    """A folder, a notebook or a zip for each student, named after them."""
-    by_student: dict[str, Files] = defaultdict(dict)
-    strays = []
-    for name, each in files.items():
-        top, _, inside = name.partition("/")
-        if top == "..":
-            strays.append(name)
-        elif inside:
-            by_student[top][inside.removeprefix(f"{assignment.name}/")] = each
-        elif name.lower().endswith((".ipynb", ".zip", ".py", ".pdf")):
-            by_student[re.sub(r" ?\(\d+\)$", "", PurePosixPath(name).stem)][name] = each
-        else:
-            strays.append(name)
-    bundles = [Bundle(Attempt("", lms_id=student), own) for student, own in by_student.items()]
-    return bundles, strays
+def _reasons(files: Files, names: list[str]) -> dict[str, str]:
+    unnamed = "its name does not say whose it is"
+    return {name: why if isinstance(why := files[name], str) else unnamed for name in names}
 
 
-def _from_lms(files: Files, named: Mapping[str, Named]) -> list[Bundle]:
-    groups: dict[tuple[str, object], list[str]] = defaultdict(list)
-    for path in sorted(named, key=lambda path: named[path].order):
-        groups[named[path].lms_id, named[path].local_time].append(path)
-    bundles = []
-    for paths in groups.values():
-        for attempt in systems()[named[paths[0]].lms].attempts(paths, named):
-            last = named[attempt[-1]]
-            late = any(named[path].late for path in attempt)
-            own: Files = {}
-            for path in attempt:
-                # A time stamp among a student's own files must not pass for the exchange's.
-                name = named[path].file or "receipt.txt"
-                own[path if name in own or name in EXCHANGE_FILES else name] = files[path]
-            facts = last.lms, last.lms_id, last.name, last.prefix, last.order, late, last.local_time
-            bundles.append(Bundle(Attempt("", *facts), own))
-    return bundles
+def _hand_ins(
+    lms: Lms, source: Source, files: Files, named: Mapping[str, Named]
+) -> Iterator[HandIn]:
+    together: dict[tuple[object, ...], dict[str, str]] = defaultdict(dict)
+    for path, said in sorted(named.items(), key=lambda pair: pair[1].order):
+        own = together[said.who.lms_id or said.who.name, said.local_time, said.partners]
+        # A time stamp among a student's own files must not pass for the exchange's.
+        is_taken = said.file in own or said.file in EXCHANGE_FILES
+        own[path if is_taken else said.file] = path
+    for own in together.values():
+        last = named[list(own.values())[-1]]
+        carrier = lms.carrier([name for name in own if name != RECEIPT] or own)
+        attempt = Attempt(
+            "",
+            last.who.lms,
+            prefix=named[own[carrier]].prefix,
+            carrier=carrier,
+            order=last.order,
+            late=any(named[path].late for path in own.values()),
+            local_time=last.local_time,
+            downloaded=source.saved,
+        )
+        yield HandIn((last.who, *last.partners), {n: files[p] for n, p in own.items()}, attempt)

@@ -1,163 +1,202 @@
 """Takes in what an instructor was given. Nothing that was handed in before is ever deleted."""
 
-import hashlib
-import shutil
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from tempfile import TemporaryDirectory, mkdtemp
+from tempfile import TemporaryDirectory
 
 from nbgrader.api import Gradebook
 
 from autograder.errors import BoneyardError
-from autograder.files import digest_of, files_under
 from autograder.folder.assignment import Assignment
-from autograder.folder.attempts import Attempt, History, hand_in_digest
-from autograder.folder.course import Course
-from autograder.intake.people import People
-from autograder.intake.sorting import Bundle, Files, sort_out
-from autograder.rebuild.archives import InputLimits, unpack
+from autograder.folder.attempts import History, current_attempts
+from autograder.folder.course import EXCHANGE_FILES, Course
+from autograder.folder.dates import zone_of
+from autograder.folder.gradebook import scratch_folder
+from autograder.folder.students import add_other_ids
+from autograder.intake.folders import Folders, may_hold_work
+from autograder.intake.groups import Groups
+from autograder.intake.mending import still_refused, with_earlier_files
+from autograder.intake.opening import Source, open_all
+from autograder.intake.owners import Owners, Share
+from autograder.intake.people import match
+from autograder.intake.register import Register
+from autograder.intake.regrouping import regroup
+from autograder.intake.shelf import Outcome, Shelf
+from autograder.intake.sorting import HandIn, Sorted, by_folders, by_lms
+from autograder.lms import Pattern, systems
+from autograder.rebuild.limits import InputLimits
+from autograder.sheets.who import Who
+
+
+@dataclass(frozen=True)
+class Hints:
+    """What the instructor says of whose the files are. With a `student`, all are theirs."""
+
+    student: str = ""
+    pattern: str = ""
+    groups: Groups = field(default_factory=dict)
+    matches: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass
 class Arrival:
-    """What came from one student. `files` are those of the attempt that counts."""
+    """What came for one student, and under whose name. `files` are those that count."""
 
     student: str
+    name: str
+    sent_as: Who
+    outcome: Outcome
     history: History
     files: list[str]
-    is_new: bool
-    on_roster: bool
+    is_shared: bool
     by_name: bool
+    off_roster: bool
 
 
 @dataclass
 class Intake:
-    arrivals: list[Arrival] = field(default_factory=list)
-    left_out: list[str] = field(default_factory=list)
+    """`left_out` gives the reason for each file that is nobody's."""
+
+    arrivals: list[Arrival]
+    left_out: dict[str, str]
 
 
 def take_in(
-    course: Course, assignment: Assignment, book: Gradebook, paths: Sequence[Path], owner: str = ""
+    course: Course, assignment: Assignment, book: Gradebook, paths: Sequence[Path], hints: Hints
 ) -> Intake:
-    """With an `owner`, everything is that student's. Nothing changes unless every path opens."""
-    intake = Intake()
-    people = People(course, book, assignment.name)
-    with TemporaryDirectory(dir=course.root, prefix=".intake-") as scratch:
-        bundles: list[Bundle] = []
-        for path, files in _opened(course, paths, Path(scratch)):
-            if owner:
-                found, strays = [Bundle(Attempt("", lms_id=owner), files)], list[str]()
-            else:
-                named_after = path if path.is_dir() else path.parent
-                found, strays = sort_out(files, named_after.name, assignment, people.known_ids)
-            if not found:
-                raise BoneyardError(
-                    f"No hand-in was found in {path}. Give an LMS's download, a folder with one "
-                    "folder for each student, or one student's files with --student."
-                )
-            for bundle in found:
-                bundle.is_addition = _is_file(path) and not bundle.attempt.lms
-            bundles += found
-            reasons = {name: files.get(name) for name in strays}
-            intake.left_out += [
-                f"{name}: {why if isinstance(why, str) else 'its name says nothing of whose it is'}"
-                for name, why in reasons.items()
-            ]
-        students = people.identify([bundle.attempt for bundle in bundles])
-        fresh = dict.fromkeys(students, False)
-        for student, bundle in sorted(
-            zip(students, bundles, strict=True), key=lambda pair: pair[1].attempt.order
-        ):
-            fresh[student] |= _store(course, assignment.name, student, bundle, Path(scratch))
-    for student in sorted(fresh):
-        folder = course.submitted(student, assignment.name)
-        intake.arrivals.append(
-            Arrival(
-                student,
-                History.read(course.attempts(student, assignment.name)),
-                [path.relative_to(folder).as_posix() for path in files_under(folder)],
-                fresh[student],
-                student in people.roster or not people.roster,
-                student in people.by_name,
-            )
-        )
+    """Nothing changes unless every path opens, and every hand-in in them has an owner."""
+    with scratch_folder(course) as scratch:
+        sources = open_all(course, paths, scratch)
+        plan = _Plan(course, assignment, book, sources, hints)
+        if regroup(course, book, assignment.name, hints.groups if plan.owners.stand_ins else {}):
+            plan = _Plan(course, assignment, book, sources, hints)
+        intake = plan.intake()
+        for student, who in plan.owners.vouched_for.items():
+            add_other_ids(course, student, {"name": who.name} if who.name else {})
+        for shelf in plan.shelves.values():
+            shelf.save(scratch)
+    regroup(course, book, assignment.name, hints.groups)
     return intake
 
 
-def _is_loose(path: Path) -> bool:
-    return path.suffix.lower() != ".zip"
+def preview(
+    course: Course, assignment: Assignment, book: Gradebook, paths: Sequence[Path], hints: Hints
+) -> Intake:
+    """What `take_in` would do. Nothing is written in the course folder."""
+    with TemporaryDirectory() as scratch:
+        sources = open_all(course, paths, Path(scratch))
+        return _Plan(course, assignment, book, sources, hints).intake()
 
 
-def _opened(course: Course, paths: Sequence[Path], scratch: Path) -> list[tuple[Path, Files]]:
-    """Each path's files. Loose files from one folder are taken together."""
-    opened: dict[Path, tuple[Path, Files]] = {}
-    for path in (each.resolve() for each in paths):
-        if not path.exists():
-            raise BoneyardError(f"There is no {path}. Check the name; nothing was taken in.")
-        if course.root.is_relative_to(path) or path.is_relative_to(course.root / "submitted"):
-            raise BoneyardError(
-                f"{path} is the course's own. To grade what is in submitted/, give no path."
+class _Plan:
+    def __init__(
+        self,
+        course: Course,
+        assignment: Assignment,
+        book: Gradebook,
+        sources: Sequence[Source],
+        hints: Hints,
+    ) -> None:
+        self._course, self._assignment, self._hints = course, assignment, hints
+        self._limits = InputLimits(config=course.config)
+        self._register = Register(course, book, assignment.name)
+        current = current_attempts(course, assignment.name)
+        self.owners = Owners(self._register, current, hints.groups, hints.matches)
+        self.shelves: dict[str, Shelf] = {}
+        self._news: dict[str, tuple[Outcome, Share]] = {}
+        self._left_out: dict[str, str] = {}
+        for source in sources:
+            for share in self._shares(source):
+                outcome = self._shelve(share)
+                earlier, _ = self._news.get(share.student, (outcome, share))
+                self._news[share.student] = max(earlier, outcome), share
+
+    def intake(self) -> Intake:
+        arrivals = []
+        for student, (outcome, share) in sorted(self._news.items()):
+            shelf = self.shelves[student]
+            arrivals.append(
+                Arrival(
+                    student,
+                    next(iter(self._register.students[student].names), ""),
+                    share.hand_in.people[0],
+                    outcome,
+                    shelf.history,
+                    [n for n in shelf.files(shelf.history.current) if n not in EXCHANGE_FILES],
+                    is_shared=bool(share.group),
+                    by_name=student in self.owners.by_name,
+                    off_roster=self._register.has_roster and student in self.owners.strangers,
+                )
             )
-        files = opened.setdefault(path.parent / "*" if _is_file(path) else path, (path, {}))[1]
-        if path.is_dir():
-            files |= {each.relative_to(path).as_posix(): each for each in files_under(path)}
-        elif _is_loose(path):
-            files[path.name] = path
-        else:
-            into = Path(mkdtemp(dir=scratch))
-            unpacked = unpack(path, into, InputLimits(config=course.config))
-            files |= {each.relative_to(into).as_posix(): each for each in unpacked.files}
-            files |= unpacked.refused
-    return list(opened.values())
+        return Intake(arrivals, self._left_out)
 
+    def _shares(self, source: Source) -> list[Share]:
+        if self._hints.student:
+            return self._of_one_student(source, self._hints.student)
+        found = self._named(source)
+        if found is None and self._hints.pattern:
+            raise BoneyardError(
+                f"Most names in {source.path.name}, such as {min(source.files, default='')!r}, do "
+                f"not fit the pattern {self._hints.pattern!r}. Nothing was taken in."
+            )
+        folders = Folders(
+            self._assignment, self._course.handout(self._assignment.name), self._register
+        )
+        found = found or by_folders(source, folders)
+        if not found.hand_ins:
+            raise BoneyardError(
+                f"No hand-in was found in {source.path}. Give an LMS's download, a folder with one "
+                "folder for each student, or one student's files with --student."
+            )
+        self._left_out |= found.left_out
+        return self.owners.share_out(found.hand_ins)
 
-def _is_file(path: Path) -> bool:
-    return path.is_file() and _is_loose(path)
+    def _named(self, source: Source) -> Sorted | None:
+        pattern = self._hints.pattern
+        readers = [Pattern(pattern, zone_of(self._course))] if pattern else [*systems().values()]
+        return by_lms(source, readers, self._register.known_ids)
 
+    def _of_one_student(self, source: Source, student: str) -> list[Share]:
+        """Out of a download, only their own files. Of anything else, all."""
+        hand_ins: list[HandIn] = []
+        with suppress(BoneyardError):
+            hand_ins = found.hand_ins if (found := self._named(source)) else []
+        people = {who for each in hand_ins for who in each.people}
+        owners = match(self._register, sorted(people), {}).students
+        theirs = self._register.called(student)
+        own = [
+            each
+            for each in hand_ins
+            if any(owners[w] in theirs if w in owners else w.lms_id == student for w in each.people)
+        ]
+        if not own and len({each.people for each in hand_ins}) > 1:
+            raise BoneyardError(
+                f"{source.path.name} holds several students' work, and none under the id "
+                f"{student}. Nothing was taken in. Give that student's files alone."
+            )
+        if not source.files:
+            raise BoneyardError(f"{source.path} has no files. Nothing was taken in.")
+        whole = HandIn((Who(lms_id=student),), source.files, is_addition=source.is_loose)
+        whole.is_by_hand = True
+        return self.owners.share_out(own or [whole])
 
-def _store(course: Course, assignment: str, student: str, bundle: Bundle, scratch: Path) -> bool:
-    """Keep one attempt, and say whether it is new."""
-    attempt, kept = bundle.attempt, course.attempts(student, assignment)
-    current = course.submitted(student, assignment)
-    files = {name: each for name, each in bundle.files.items() if isinstance(each, Path)}
-    attempt.refused = [
-        f"{name} was not taken in: {why}."
-        for name, why in bundle.files.items()
-        if isinstance(why, str) and name.lower().endswith((".ipynb", ".py", ".zip"))
-    ]
-    facts = f"{digest_of(files)} {attempt.order} {attempt.refused}"
-    attempt.digest = hashlib.sha256(facts.encode("utf-8", "replace")).hexdigest()[:16]
-    history = History.read(kept)
-    seen = next((each for each in history.attempts if each.digest == attempt.digest), None)
-    if seen and (current.exists() or seen is not history.current):
-        # Canvas stops saying LATE once the student is given longer there.
-        if seen.late != attempt.late:
-            seen.late = attempt.late
-            history.write(kept)
-        return False
-    staged = Path(mkdtemp(dir=scratch), "files")
-    staged.mkdir()
-    if bundle.is_addition and current.exists():
-        shutil.copytree(current, staged, dirs_exist_ok=True, symlinks=True)
-    for name, path in files.items():
-        (staged / name).parent.mkdir(parents=True, exist_ok=True)
-        (staged / name).unlink(missing_ok=True)
-        shutil.copyfile(path, staged / name)
-    latest = history.current
-    if latest and latest.lms == attempt.lms and attempt.order < latest.order:
-        _keep(staged, kept)
-        history.attempts.insert(-1, attempt)
-    else:
-        if current.exists():
-            _keep(current, kept)
-        current.parent.mkdir(parents=True, exist_ok=True)
-        staged.rename(current)
-        history.attempts += [] if seen else [attempt]
-    history.write(kept)
-    return True
-
-
-def _keep(folder: Path, kept: Path) -> None:
-    kept.mkdir(parents=True, exist_ok=True)
-    folder.rename(kept / f"{len(list(kept.glob('*-*'))) + 1}-{hand_in_digest(folder)[:8]}")
+    def _shelve(self, share: Share) -> Outcome:
+        if share.student not in self.shelves:
+            self.shelves[share.student] = Shelf(self._course, share.student, self._assignment.name)
+        shelf, hand_in, attempt = self.shelves[share.student], share.hand_in, share.attempt()
+        files = {name: each for name, each in hand_in.files.items() if isinstance(each, Path)}
+        attempt.refused = [
+            f"{name} was not taken in: {why}."
+            for name, why in hand_in.files.items()
+            if isinstance(why, str) and may_hold_work(name)
+        ]
+        current = shelf.history.current
+        if current and hand_in.is_addition:
+            files = with_earlier_files(files, shelf.files(current), self._assignment, self._limits)
+            attempt.refused = still_refused(current, files, self._assignment, self._limits)
+        is_over_an_lms = current and current.lms and not (attempt.lms or attempt.local_time)
+        if hand_in.is_by_hand or hand_in.is_addition or is_over_an_lms:
+            return shelf.repair(attempt, files)
+        return shelf.deliver(attempt, files)

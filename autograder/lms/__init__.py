@@ -1,11 +1,13 @@
 """One module an LMS, found by name. Each sets `LMS`: the names in its download, and its sheet."""
 
-from collections.abc import Collection
 from functools import cache
 from importlib import import_module
 from pathlib import Path
 
-from autograder.lms._base import Lms, LmsWithSheet, Named, ReadText
+from autograder.lms._base import RECEIPT, Lms, LmsWithSheet, Named
+from autograder.lms._pattern import Pattern
+
+__all__ = ["RECEIPT", "Lms", "LmsWithSheet", "Named", "Pattern", "systems", "with_sheets"]
 
 
 @cache
@@ -17,11 +19,3 @@ def systems() -> dict[str, Lms]:
 
 def with_sheets() -> dict[str, LmsWithSheet]:
     return {name: lms for name, lms in sorted(systems().items()) if isinstance(lms, LmsWithSheet)}
-
-
-def read_names(
-    paths: Collection[str], known_ids: Collection[str], read: ReadText
-) -> dict[str, Named]:
-    """Those of `paths` that an LMS named. A download comes from one LMS."""
-    readings = (lms.read_names(paths, known_ids, read) for lms in systems().values())
-    return next(filter(None, readings), {})

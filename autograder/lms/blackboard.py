@@ -5,7 +5,8 @@ from collections.abc import Collection, Mapping
 from datetime import datetime
 from os.path import commonprefix
 
-from autograder.lms._base import Lms, Named, ReadText
+from autograder.lms._base import RECEIPT, Lms, Named, ReadText, order_of
+from autograder.sheets.who import Who
 
 _NAME = re.compile(r"(?s)(([^/]+)_attempt_(\d{4}(?:-\d\d){5}))(?:_(.+)|\.txt)")
 _RECEIPT_NAME = re.compile(r"(?m)^[^:\n]+:\s*(.*?)\s*\(([^()\s]+)\)\s*$")
@@ -30,10 +31,8 @@ class Blackboard(Lms):
             except ValueError:
                 continue
             user, name = people.get(match[2], (match[2].removeprefix(title), ""))
-            order = int(f"{when:%Y%m%d%H%M%S}")
-            named[path] = Named(
-                "blackboard", user, name, f"{match[1]}_", match[4] or "", order, False, when
-            )
+            who, file = Who("blackboard", user, name), match[4] or RECEIPT
+            named[path] = Named(who, f"{match[1]}_", file, order_of(when), local_time=when)
         return named
 
 

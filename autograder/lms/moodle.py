@@ -4,83 +4,129 @@ The worksheet's words are translated, so its shape is relied on too.
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from autograder.errors import BoneyardError
 from autograder.lms._base import LmsWithSheet, Named, ReadText
 from autograder.sheets.marks_sheet import MarksSheet, maximum_in, named_column
-from autograder.sheets.sheet import Sheet, as_text, folded, number_in
+from autograder.sheets.sheet import Sheet, as_text, folded, id_in, number_in
+from autograder.sheets.who import Who
 
 _NAME = re.compile(r"(?s)((.*)_(\d+)_assignsubmission_(?:file|onlinetext))(?:_?/|_)(.+)")
 _PARTICIPANT = re.compile(r"\s*[^\W\d][^\d@]*?(\d+)\s*")
+_EMAIL = re.compile(r"\s*[^\s@]+@[^\s@]+\.\w+\s*")
 _GRADE = ("grade", "bewertung", "note", "calificacion", "nota", "valutazione", "cijfer")
 _MAXIMUM = ("maximumgrade", "bestwertung", "notemaximale", "calificacionmaxima", "notamaxima")
 _HANDED_IN = ("lastmodifiedsubmission", "zuletztgeandertabgabe")
+_FULL_NAME = ("fullname", "vollstandigername", "nomcomplet", "nombrecompleto", "name")
+_GROUP = ("group", "gruppe", "groupe", "grupo", "gruppo", "groep")
+# Under anonymous marking, this word stands in place of every name.
+_HIDDEN = ("participant", "teilnehmerin", "participante", "partecipante", "deelnemer")
+_GROUP_NAME = re.compile(rf"(?i)\b(team|pair|{'|'.join(_GROUP)})(\b|\d)")
 
 
 class Moodle(LmsWithSheet):
     order = 1
     ids_last = False
+    numbers_people = True
+    ids_on_rosters = False
+    steps = (
+        "In Moodle, upload the worksheet first, and the feedback zip second. In the other order, "
+        "Moodle skips the marks."
+    )
 
     def read_names(
         self, paths: Collection[str], known_ids: Collection[str], read: ReadText
     ) -> dict[str, Named]:
         return {path: named for path in paths if (named := _named(path))}
 
-    def feedback_name(self, prefix: str) -> str:
-        return f"{prefix}/feedback.html"
+    def feedback_file(
+        self, who: Who, prefix: str, carrier: str, page: bytes
+    ) -> tuple[str, bytes] | None:
+        """Moodle takes the number after the first underscore for a participant's."""
+        name = re.sub(r"[_/\\]", " ", who.name) or "Participant"
+        path = f"{name}_{who.lms_id}_assignsubmission_file/feedback.html"
+        return (path, page) if _is_participant(who) else None
+
+    def read_groups(self, path: Path) -> dict[str, list[Who]] | None:
+        try:
+            sheet = _worksheet(path)
+        except BoneyardError:
+            return None
+        if sheet.column(*_MAXIMUM, *_GRADE, "identifier") is None:
+            return None
+        groups = defaultdict(list)
+        for _, row, who in _participants(sheet):
+            groups[sheet.cell(row, *_GROUP).strip(" -")].append(who)
+        return dict(groups)
 
     def read_sheet(
         self, path: Path, assignment: str, heading: str, out_of: float | None
     ) -> MarksSheet:
-        sheet = Sheet.read(path, _is_header, "ids such as `Participant 123` below it")
-        ids = _identifier_column(sheet.header, sheet.rows[sheet.top + 1 :]) or 0
-        body = [(number, row) for number, row in sheet.body() if _PARTICIPANT.fullmatch(row[ids])]
+        sheet = _worksheet(path)
+        body = _participants(sheet)
         most = sheet.column(*_MAXIMUM)
         if most is None:
-            most = _constant_column([row for _, row in body])
+            most = _constant_column([row for _, row, _ in body])
         column = named_column(sheet, heading) if heading else sheet.column(*_GRADE)
         if column is None and not most:
             raise BoneyardError(
                 f"It is not clear which column of {sheet.name} takes the mark. "
                 "Name it with --column."
             )
-        maxima = sorted({row[most] for _, row in body if row[most].strip()}) if most else []
+        maxima = sorted({row[most] for _, row, _ in body if row[most].strip()}) if most else []
         if len({number_in(cell) for cell in maxima}) > 1 and not out_of:
             raise BoneyardError(f"{sheet.name} has several maximum marks. State one with --out-of.")
         column = (most or 0) - 1 if column is None else column
         marks = MarksSheet(sheet, column, *maximum_in(maxima[0] if maxima else "", sheet, out_of))
         marks.is_capped = True
-        emails = sheet.column("emailaddress", "emailadresse")
-        for number, row in body:
-            if found := _PARTICIPANT.fullmatch(row[ids]):
-                marks.add(number, found[1], row)
-                marks.aliases[found[1]] = [] if emails is None else [row[emails].strip()]
+        for number, row, who in body:
+            marks.add(number, row, who)
+            if when := sheet.cell(row, *_HANDED_IN).strip(" -"):
+                marks.times[who.lms_id] = when
         return marks
 
-    def new_sheet(self, title: str, names: Mapping[str, str], maximum: float) -> MarksSheet:
+    def new_sheet(self, title: str, people: Mapping[str, Who], maximum: float) -> MarksSheet:
         header = ["Identifier", "Full name", "Grade", "Maximum Grade", "Last modified (grade)"]
         rows = {
-            key: [f"Participant {key}", as_text(name), "", f"{maximum:.2f}", "-"]
-            for key, name in names.items()
+            key: [f"Participant {who.lms_id}", as_text(who.name), "", f"{maximum:.2f}", "-"]
+            for key, who in people.items()
+            if _is_participant(who)
         }
         sheet = Sheet("the new sheet", [header, *rows.values()])
         return MarksSheet(sheet, 2, maximum, ".", rows, is_capped=True)
-
-    def times_handed_in(self, marks: MarksSheet) -> dict[str, str]:
-        if (column := marks.sheet.column(*_HANDED_IN)) is None:
-            return {}
-        return {key: row[column] for key, row in marks.rows.items() if row[column].strip(" -")}
 
 
 def _named(path: str) -> Named | None:
     found = _NAME.fullmatch(path)
     if not found or "/" in found[1]:
         return None
-    return Named(
-        "moodle", found[3], found[2], f"{found[2]}_{found[3]}_assignsubmission_file", found[4]
-    )
+    name = "" if folded(found[2]) in _HIDDEN else found[2]
+    return Named(Who("moodle", found[3], name), found[1], found[4])
+
+
+def _is_participant(who: Who) -> bool:
+    """A group's number looks like a participant's. Until the worksheet is seen, the name tells."""
+    return bool(who.lms_id) and not _GROUP_NAME.search(who.name)
+
+
+def _worksheet(path: Path) -> Sheet:
+    return Sheet.read(path, _is_header, "ids such as `Participant 123` below it")
+
+
+def _participants(sheet: Sheet) -> list[tuple[int, list[str], Who]]:
+    ids = _identifier_column(sheet.header, sheet.rows[sheet.top + 1 :]) or 0
+    people = []
+    for number, row in sheet.body():
+        if found := _PARTICIPANT.fullmatch(row[ids]):
+            # Its heading is translated, but an address shows itself.
+            email = next((cell.strip() for cell in row if _EMAIL.fullmatch(cell)), "")
+            others = tuple(filter(None, [id_in(sheet.cell(row, "idnumber", "idnummer"))]))
+            who = Who("moodle", found[1], sheet.cell(row, *_FULL_NAME), email, others)
+            people.append((number, row, who))
+    return people
 
 
 def _is_header(row: list[str], below: list[list[str]]) -> bool:

@@ -1,4 +1,4 @@
-"""A CSV file's cells, with enough of its form to write it back the same way."""
+"""The cells of a CSV file or a workbook, with enough of a CSV file's form to write it back."""
 
 import codecs
 import csv
@@ -6,11 +6,14 @@ import io
 import re
 import unicodedata
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Self
 
 from autograder.errors import BoneyardError
+from autograder.sheets.workbook import worksheets
 
 _SEPARATORS = ",;\t|"
 _LARGEST = 50_000_000
@@ -36,9 +39,9 @@ def as_text(text: str) -> str:
 
 
 def id_in(cell: str) -> str:
-    """An id, without what a spreadsheet adds: `="007"`, `'007` or `7.0`."""
+    """An id, without what a spreadsheet or an LMS adds: `="007"`, `'007`, `#007` or `7.0`."""
     text = re.sub(r"""^="(.*)"$|^'(.*)$""", lambda found: found[1] or found[2] or "", cell.strip())
-    return re.sub(r"^(\d+)[.,]0+$", r"\1", text)
+    return re.sub(r"^(\d+)[.,]0+$", r"\1", text.removeprefix("#"))
 
 
 def number_in(cell: str) -> float | None:
@@ -66,30 +69,37 @@ class Sheet:
     @classmethod
     def read(cls, path: Path, is_header: IsHeader, expected: str, encoding: str = "") -> Self:
         """`expected` says what the header should hold, for when none is found."""
-        text, encoding, mark = _decoded(path, encoding)
-        newline = "\r\n" if "\r\n" in text else "\n"
-        found = []
-        for separator in _SEPARATORS:
-            try:
-                lines = io.StringIO(text, newline="")
-                spaced = bool(re.search(f'{re.escape(separator)} +"', text))
-                reader = csv.reader(
-                    lines, delimiter=separator, skipinitialspace=spaced, strict=True
-                )
-                rows = list(reader)
-            except csv.Error:
-                continue
-            tops = (
-                n for n, row in enumerate(rows[:_HEADER_WITHIN]) if is_header(row, rows[n + 1 :])
-            )
-            if (top := next(tops, None)) is not None:
-                found.append(cls(path.name, rows, top, separator, encoding, mark, newline))
+        content = _content(path)
+        if is_workbook := content.startswith(b"PK\x03\x04"):
+            readings = [cls(path.name, rows) for rows in worksheets(path.name, content)]
+        else:
+            readings = list(cls._as_csv(path.name, content, encoding))
+        found = [sheet for sheet in readings if sheet._find_header(is_header)]
         if not found:
             raise BoneyardError(
                 f"{path.name} has no header row with {expected}, or has a quote that is never "
                 "closed. Download it again, or put that right."
             )
-        return max(found, key=lambda sheet: len(sheet.header))
+        return found[0] if is_workbook else max(found, key=lambda sheet: len(sheet.header))
+
+    @classmethod
+    def _as_csv(cls, name: str, content: bytes, encoding: str) -> Iterator[Self]:
+        """The file as read with each separator."""
+        text, encoding, mark = _decoded(name, content, encoding)
+        newline = "\r\n" if "\r\n" in text else "\n"
+        for separator in _SEPARATORS:
+            lines = io.StringIO(text, newline="")
+            spaced = bool(re.search(f'{re.escape(separator)} +"', text))
+            reader = csv.reader(lines, delimiter=separator, skipinitialspace=spaced, strict=True)
+            with suppress(csv.Error):
+                yield cls(name, list(reader), 0, separator, encoding, mark, newline)
+
+    def _find_header(self, is_header: IsHeader) -> bool:
+        for n, row in enumerate(self.rows[:_HEADER_WITHIN]):
+            if is_header(row, self.rows[n + 1 :]):
+                self.top = n
+                return True
+        return False
 
     @property
     def header(self) -> list[str]:
@@ -97,12 +107,17 @@ class Sheet:
 
     def column(self, *names: str) -> int | None:
         """The column with the first of these headings that there is. They are given `folded`."""
-        headings = [folded(heading) for heading in self.header]
+        headings = _headings(tuple(self.header))
         name = next((name for name in names if name in headings), None)
         if name and headings.count(name) > 1:
             heading = self.header[headings.index(name)]
             raise BoneyardError(f"{self.name} has two columns headed {heading!r}. Remove one.")
         return headings.index(name) if name else None
+
+    def cell(self, row: list[str], *names: str) -> str:
+        """A row's text under the first of these headings that there is, or else nothing."""
+        column = self.column(*names)
+        return "" if column is None else unicodedata.normalize("NFC", row[column].strip())
 
     def body(self) -> Iterator[tuple[int, list[str]]]:
         """Each row below the header that has anything in it, at full width, with its number."""
@@ -122,15 +137,26 @@ class Sheet:
         return self.mark + text.getvalue().encode(self.encoding)
 
 
-def _decoded(path: Path, encoding: str) -> tuple[str, str, bytes]:
+@lru_cache(maxsize=8)
+def _headings(header: tuple[str, ...]) -> list[str]:
+    return [folded(heading) for heading in header]
+
+
+def _content(path: Path) -> bytes:
     try:
         if path.stat().st_size > _LARGEST:
             raise BoneyardError(f"{path.name} is past the limit of 50 MB. Is it the right file?")
         raw = path.read_bytes()
     except OSError as error:
         raise BoneyardError(f"{path} cannot be read ({error.strerror}). Check its name.") from error
-    if raw.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        raise BoneyardError(f"{path.name} is a workbook or a zip. Save it as CSV, and try again.")
+    if raw.startswith(b"\xd0\xcf\x11\xe0"):
+        raise BoneyardError(
+            f"{path.name} is an old .xls workbook, or has a password. Save it as CSV or .xlsx."
+        )
+    return raw
+
+
+def _decoded(name: str, raw: bytes, encoding: str) -> tuple[str, str, bytes]:
     mark = next((mark for mark in _MARKS if raw.startswith(mark)), b"")
     guesses = ["utf-8", "cp1252", "latin-1"]
     if b"\0" in raw[:4]:
@@ -140,4 +166,4 @@ def _decoded(path: Path, encoding: str) -> tuple[str, str, bytes]:
             return raw[len(mark) :].decode(each), each, mark
         except (UnicodeDecodeError, LookupError):
             continue
-    raise BoneyardError(f"{path.name} is not in the expected encoding. Save it as CSV UTF-8.")
+    raise BoneyardError(f"{name} is not in the expected encoding. Save it as CSV UTF-8.")

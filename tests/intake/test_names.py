@@ -1,9 +1,17 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from autograder.folder.students import safe_id
-from autograder.lms import read_names
+from autograder.folder.students import safe_id, written_id
+from autograder.lms import Pattern, systems
+from autograder.sheets.who import names_agree, same_name
 
 WHEN = "attempt_2026-11-06-20-30-10"
+
+
+def read_names(paths, known_ids=(), read=lambda name: ""):
+    readings = (lms.read_names(paths, known_ids, read) for lms in systems().values())
+    return next(filter(None, readings))
 
 
 @pytest.mark.parametrize(
@@ -19,21 +27,23 @@ WHEN = "attempt_2026-11-06-20-30-10"
         ("Jo_2 D_78_assignsubmission_file_/a/x.ipynb", ("moodle", "78", "a/x.ipynb", False)),
         ("Иван П_79_assignsubmission_file_x_1.ipynb", ("moodle", "79", "x_1.ipynb", False)),
         (f"Lab_2_jdoe_{WHEN}_1_2_x.ipynb", ("blackboard", "jdoe", "1_2_x.ipynb", False)),
+        ("81-5 - Jo Doe - Nov 5, 2026 905 AM/a/x.py", ("brightspace", "81", "a/x.py", False)),
+        ("82-5 - Jo - Nov 5, 2026 905 AM - a_1_2_x.py", ("brightspace", "82", "a_1_2_x.py", False)),
     ],
 )
 def test_a_name_gives_its_student_and_file(name, expected):
-    named = read_names([name], [], lambda name: "")[name]
-    assert (named.lms, named.lms_id, named.file, named.late) == expected
+    named = read_names([name])[name]
+    assert (named.who.lms, named.who.lms_id, named.file, named.late) == expected
 
 
 def test_blackboard_users_with_underscores_are_told_by_classmates_roster_or_receipt():
     mine, other, receipt = (
         f"Lab_2_{e}" for e in (f"van_d_{WHEN}_x", f"bo_{WHEN}_x", f"van_d_{WHEN}.txt")
     )
-    assert read_names([mine, other], [], lambda name: "")[mine].lms_id == "van_d"
-    assert read_names([mine], ["van_d"], lambda name: "")[mine].lms_id == "van_d"
+    assert read_names([mine, other], [], lambda name: "")[mine].who.lms_id == "van_d"
+    assert read_names([mine], ["van_d"], lambda name: "")[mine].who.lms_id == "van_d"
     named = read_names([mine, receipt], [], {receipt: "Name: Kim van D (van_d)\n"}.get)[mine]
-    assert (named.lms_id, named.name, str(named.local_time)) == (
+    assert (named.who.lms_id, named.who.name, str(named.local_time)) == (
         "van_d",
         "Kim van D",
         "2026-11-06 20:30:10",
@@ -47,3 +57,61 @@ def test_an_id_cannot_leave_its_folder_and_two_stay_two():
         "a_b",
         "Zoë",
     ]
+
+
+@given(st.text("a/%2F5B+. 0", min_size=1))
+def test_every_id_is_given_back_as_it_was_written(text):
+    assert written_id(safe_id(text)) == text
+
+
+@pytest.mark.parametrize(
+    ("written", "when"),
+    [
+        ("Nov 5, 2026 120 AM", "2026-11-05 01:20"),
+        ("Nov 5, 2026 1205 AM", "2026-11-05 00:05"),
+        ("Nov 15, 2026 0741 PM", "2026-11-15 19:41"),
+        ("5 November, 2026 1_20 PM", "2026-11-05 13:20"),
+        ("2026-11-05 2130", "2026-11-05 21:30"),
+    ],
+)
+def test_brightspaces_time_has_no_colon(written, when):
+    name = f"81-5 - jd01 Jo Doe - {written} - x.ipynb"
+    named = read_names([name])[name]
+    assert (f"{named.local_time:%Y-%m-%d %H:%M}", named.file) == (when, "x.ipynb")
+    assert (named.who.name, named.who.other_ids) == ("Jo Doe", ("jd01",))
+
+
+@pytest.mark.parametrize(
+    ("pattern", "name", "expected"),
+    [
+        ("{name}_{id}_{file}", "Jo Doe_007_my_x.py", ("007", "Jo Doe", "my_x.py", "None")),
+        ("* ({id})", "Doe (j.d)/a/x.py", ("j.d", "", "a/x.py", "None")),
+        ("{id}-{time}.zip", "jd-20261105_0905.zip", ("jd", "", None, "2026-11-05 09:05:00")),
+        (
+            "{id}_{time}_{file}",
+            "jd_2026-11-05_09-05-30_1.py",
+            ("jd", "", "1.py", "2026-11-05 09:05:30"),
+        ),
+    ],
+)
+def test_a_pattern_reads_any_other_names(pattern, name, expected):
+    named = Pattern(pattern, "").read_names([name], [], None)[name]
+    file = None if named.file == name else named.file
+    assert (named.who.lms_id, named.who.name, file, str(named.local_time)) == expected
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "same", "agree"),
+    [
+        ("müllertestjörg", "Jörg Müller-Test", True, True),
+        ("van_samplekim", "Kim van Sample", True, True),
+        ("O'Neil, Jo", "Jo ONeil", True, True),
+        ("exampleadamarie", "Ada Example", False, True),
+        ("exampleada", "Ada Marie Example", False, True),
+        ("Ann Lee", "Anna Lee", False, False),
+        ("syntheticlee", "Synthetic Ada", False, False),
+        ("Amy Lee", "May Lee", False, False),
+    ],
+)
+def test_two_spellings_of_a_name(one, other, same, agree):
+    assert (same_name(one, other), names_agree(one, other)) == (same, agree)

@@ -1,11 +1,13 @@
-from datetime import datetime
+from datetime import date, datetime
 
+import openpyxl
 import pytest
 
 from autograder.errors import BoneyardError
 from autograder.folder.clock import read_time
 from autograder.intake.roster import read_roster
-from autograder.lms import canvas, moodle
+from autograder.lms import brightspace, canvas, moodle
+from autograder.sheets.sheet import Sheet
 from autograder.stock.late_penalty import LatePenalty
 
 ZOE = {"id": "007", "first_name": "Zoë", "last_name": "Ng"}
@@ -28,10 +30,12 @@ def saved(tmp_path):
         "Class list\r\n\r\nID;First Name;LAST NAME\r\n;;\r\n 007 ;Zoë;Ng\r\n",
         'Nachname\tVorname\tMatrikelnummer\nNg\tZoë\t="007"\n',
         'Student,ID,Section\n    Points Possible,,\n"Ng, Zoë",007,A\n',
+        "OrgDefinedId,Username,Last Name,First Name,End-of-Line Indicator\n#007,#zng,Ng,Zoë,#\n",
+        "OrgDefinedId,Username,Last Name,First Name\n#,#007,Ng,Zoë\n",
     ],
 )
 def test_a_roster_as_people_save_it(saved, text, encoding):
-    assert read_roster(saved(text, encoding)) == [ZOE]
+    assert [{"id": e.id} | e.person for e in read_roster(saved(text, encoding))] == [ZOE]
 
 
 @pytest.mark.parametrize(
@@ -48,6 +52,31 @@ def test_a_roster_as_people_save_it(saved, text, encoding):
 def test_an_unclear_roster_names_the_cause(saved, text, cause):
     with pytest.raises(BoneyardError, match=cause):
         read_roster(saved(text))
+
+
+def test_a_workbook_is_read_as_it_is_shown(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["Notes"])
+    page = book.create_sheet()
+    for row in (["Class list"], [], ["ID", "Name", "Day", "Time", "Days"]):
+        page.append(row)
+    page.append([7, "Zoë Ng", date(2026, 11, 6), datetime(2026, 11, 7), 0.1 + 0.2])
+    page["A4"].number_format = "000"
+    book.save(path := tmp_path / "roster.xlsx")
+    assert [{"id": each.id} | each.person for each in read_roster(path)] == [ZOE]
+    sheet = Sheet.read(path, lambda row, below: "ID" in row, "")
+    assert list(sheet.body()) == [
+        (4, ["007", "Zoë Ng", "2026-11-06", "2026-11-07 00:00:00", "0.3"])
+    ]
+
+
+def test_a_brightspace_sheet_gives_its_column_and_maximum(saved):
+    text = (
+        "Username,Essay Points Grade <Numeric MaxPoints:5>,"
+        "Lab: Pig Points Grade <Numeric MaxPoints:48 Weight:10>,End-of-Line Indicator\n#zng,4,,#\n"
+    )
+    marks = brightspace.LMS.read_sheet(saved(text), "pig", "", None)
+    assert (marks.column, marks.maximum, list(marks.rows)) == (2, 48, ["zng"])
 
 
 def test_a_canvas_sheet_is_written_back_as_it_was(saved):
@@ -88,6 +117,22 @@ def test_a_moodle_sheet_in_any_language(saved, text):
         ("Friday, 6 November 2026, 4:10 PM", "2026-11-06 15:10"),
         ("16.11.2026 08:00", "2026-11-16 07:00"),
         ("2026-11-06 10:00 UTC+2", "2026-11-06 08:00"),
+        ("2026-11-06 23:59 GMT +1", "2026-11-06 22:59"),
+        ("2026-11-06 10:00 (UTC\N{MINUS SIGN}03:30)", "2026-11-06 13:30"),
+        ("2026-11-06T10:00:05Z", "2026-11-06 10:00:05"),
+        ("2026-11-06T10:00-0500", "2026-11-06 15:00"),
+        ("2026-11-06 10:00:05.250000000 -08:00", "2026-11-06 18:00:05.25"),
+        ("20261106T100005", "2026-11-06 09:00:05"),
+        ("2026-11-06 00h00", "2026-11-05 23:00"),
+        ("2026-11-06 24:00", "2026-11-06 23:00"),
+        ("Nov 6th, 2026 at 12:30am", "2026-11-05 23:30"),
+        ("5pm on 6 Nov 2026", "2026-11-06 16:00"),
+        ("6-Nov-2026 noon", "2026-11-06 11:00"),
+        ("Freitag, 6. November 2026, 16:10", "2026-11-06 15:10"),
+        ("viernes, 6 de noviembre de 2026, 16:10", "2026-11-06 15:10"),
+        ("11/16/2026 8:00 AM", "2026-11-16 07:00"),
+        ("2026-11-06 10:00 America/Chicago", "2026-11-06 16:00"),
+        ("2026-10-25 02:30 CET", "2026-10-25 01:30"),
     ],
 )
 def test_times(text, utc):
@@ -103,6 +148,18 @@ def test_times(text, utc):
         ("2026-11-06 10:00", "", "no time zone"),
         ("2026-11-06 10:00", "Mars/Base", "no time zone 'Mars"),
         ("2026-03-29 02:30", "Europe/Berlin", "clocks skip"),
+        ("2026-10-25 02:30", "Europe/Berlin", "comes twice"),
+        ("26-11-06", "UTC", "more than one day"),
+        ("6 Nov 26 10:00", "UTC", "more than one day"),
+        ("Monday 6 November 2026", "UTC", "more than one day"),
+        ("2026-11-06 23:59 EST-5", "America/New_York", "cannot be read"),
+        ("2026-11-06 23:59 CST", "Europe/Berlin", "not certain which time zone"),
+        ("2026-07-06 23:59 EST", "America/New_York", "not certain which time zone"),
+        ("2026-11-06 midnight", "UTC", "cannot be read"),
+        ("2026-11-06 23", "UTC", "cannot be read"),
+        ("2026-11-06 13:00 pm", "UTC", "cannot be read"),
+        ("2026-11-06 10:00 +25", "UTC", "not certain"),
+        ("2026-02-30", "UTC", "cannot be read"),
     ],
 )
 def test_unclear_times_are_not_guessed(text, zone, cause):

@@ -9,6 +9,7 @@ PREFIXES = {
     ),
     "moodle": lambda name, id_, day, late: f"{name}_{id_}_assignsubmission_file/",
     "blackboard": lambda name, id_, day, late: f"Pig_1_{id_}_attempt_2026-11-{day:02}-20-30-10_",
+    "brightspace": lambda name, id_, day, late: f"{id_}-77 - {name} - Nov {day}, 2026 830 PM/",
 }
 
 
