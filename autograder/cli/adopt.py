@@ -31,6 +31,8 @@ def adopt(
     course, is_new = adoption.adopt(Path())
     if is_new:
         console.print(f"{course.root} is now a Boneyard folder. To undo that, delete {MARKER}.")
+        if course.root != Path.cwd().resolve():
+            console.print("Run the other commands inside it.")
         rows = [
             (
                 name,

@@ -34,7 +34,7 @@ class Reference:
             name, seen = loaded.problems[0]
             raise BoneyardError(
                 f"The reference for {name} does not load ({seen.error}: {seen.message}). "
-                "Put it right before grading."
+                "Put it right, and run the command again."
             )
         self._names = loaded.names
 

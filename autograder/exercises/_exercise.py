@@ -27,6 +27,14 @@ class Exercise:
     checks: Sequence[Check]
     uses: Sequence[str] = ()
 
+    def __post_init__(self) -> None:
+        if not isinstance(self.reference, str):
+            raise TypeError("an exercise's reference is Python source, in a string")
+        if not isinstance(self.checks, Sequence) or {*map(type, self.checks)} - {Check}:
+            raise TypeError("an exercise takes a list of checks, as in [Check(...)]")
+        if isinstance(self.uses, str):
+            raise TypeError(f"`uses` is a list, as in uses=[{self.uses!r}]")
+
     @cached_property
     def names(self) -> tuple[str, ...]:
         """What an answer must define: the reference's names that the scenarios use."""

@@ -76,7 +76,7 @@ def _unfit(seen: Observation) -> str:
             if part.name in _CONTAINERS:
                 return too_big
             return (
-                f"a `{part.name}` object cannot be compared, so any one would pass. End on plain "
-                "data: its attributes, `str(...)` or `list(...)`."
+                f"a value of type `{part.name}` cannot be compared, so any would pass. End on "
+                "plain data: its attributes, `str(...)` or `list(...)`."
             )
     return ""

@@ -5,13 +5,28 @@ from collections.abc import Iterator, Sequence
 
 
 def with_solution_marks(python: str) -> str:
-    """Imports, signatures and docstrings stay outside nbgrader's marks."""
+    """Imports, signatures, fields and docstrings stay outside nbgrader's marks."""
     lines = python.split("\n")
-    for first, last in reversed(list(_secrets(ast.parse(python).body))):
-        indent = lines[first - 1].removesuffix(lines[first - 1].lstrip())
+    regions: list[tuple[int, int]] = []
+    for first, last in _secrets(ast.parse(python).body):
+        comment = f"{_indent(lines[first - 1])}#"
+        while first > 1 and lines[first - 2].startswith(comment):
+            first -= 1
+        while last < len(lines) and lines[last].startswith(comment):
+            last += 1
+        if regions and not "".join(lines[regions[-1][1] : first - 1]).strip():
+            is_level = _indent(lines[regions[-1][0] - 1]) == _indent(lines[first - 1])
+            first = regions.pop()[0] if is_level else first
+        regions.append((first, last))
+    for first, last in reversed(regions):
+        indent = _indent(lines[first - 1])
         lines.insert(last, f"{indent}### END SOLUTION")
         lines.insert(first - 1, f"{indent}### BEGIN SOLUTION")
     return "\n".join(lines).strip("\n")
+
+
+def _indent(line: str) -> str:
+    return line.removesuffix(line.lstrip())
 
 
 def _secrets(statements: Sequence[ast.stmt]) -> Iterator[tuple[int, int]]:
@@ -19,6 +34,8 @@ def _secrets(statements: Sequence[ast.stmt]) -> Iterator[tuple[int, int]]:
     for node in statements:
         match node:
             case ast.Import() | ast.ImportFrom() | ast.Expr(ast.Constant(str())):
+                pass
+            case ast.AnnAssign(value=None):
                 pass
             case ast.ClassDef() if _has_outline(node):
                 yield from _secrets(node.body)

@@ -9,6 +9,7 @@ from typing import Any
 from autograder.errors import BoneyardError
 from autograder.files import write_whole
 from autograder.folder.course import Course, bundled
+from autograder.release.decks import without_card
 from tabletop.notebooks import Cell, nbgrader_of, text_of
 
 RECORD = "shipped.json"
@@ -79,7 +80,10 @@ def remember(course: Course, lessons: dict[str, Notebook]) -> None:
 
 
 def _digest(cell: Cell) -> str:
-    return hashlib.sha256(text_of(cell).strip().encode(errors="replace")).hexdigest()[:12]
+    """Each release rewrites a part of lesson 10's model answer, which is no edit of theirs."""
+    return hashlib.sha256(without_card(text_of(cell)).strip().encode(errors="replace")).hexdigest()[
+        :12
+    ]
 
 
 def _read(path: Path) -> dict[str, Fingerprints]:

@@ -47,8 +47,8 @@ def start(course: Course, assignment: str, name: str = "") -> list[Path]:
         )
         write_whole(path, text.encode())
         written.append(path)
-    exercise = find_exercise(name, course.root)
-    if exercise and not _notebooks_with(course, assignment, name):
+    exercise = References(course.root).exercise(name)
+    if not _notebooks_with(course, assignment, name):
         written.append(_add_answer_cell(course, assignment, exercise, is_example=bool(written)))
     return list(dict.fromkeys([*written, *_add_test_cells(course, assignment)]))
 
@@ -78,6 +78,8 @@ def _notebooks_with(course: Course, assignment: str, name: str) -> list[Path]:
 
 def _add_answer_cell(course: Course, assignment: str, exercise: Exercise, is_example: bool) -> Path:
     """In the last notebook, before the cell that packs it up."""
+    # This says what is wrong with a reference that does not load.
+    References(course.root).reference(exercise.name)
     path = (course.notebooks(assignment) or [course.source(assignment) / f"{assignment}.ipynb"])[-1]
     notebook = _read(path) if path.exists() else _empty_notebook(assignment)
     cells, name = notebook["cells"], exercise.name

@@ -3,7 +3,9 @@ import zipfile
 
 from autograder.files import files_under
 from autograder.folder.course import Course
+from autograder.folder.settings import nbgraders_root
 from autograder.release.gradebooks import create_gradebook
+from autograder.release.next_year import copy_course
 from tests.support.commands import boneyard, exported, hand_in
 from tests.support.ordinary import ANSWER, graded, ordinary_course, write_notebook
 
@@ -106,3 +108,16 @@ def test_a_release_warns_of_tests_that_cannot_fail_and_cells_that_cannot_run(tmp
     assert "cell bare: It ends in False" in told and "cell negative: It ends in -1" in told
     assert "cell free: an untouched notebook earns marks" in told and "not_installed_here" in told
     assert "doubling" not in told
+
+
+def test_jupyters_shared_settings_count_and_do_not_lead_next_year_back(tmp_path, monkeypatch):
+    root = ordinary_course(tmp_path / "2026", source="masters")
+    shared = {"root": str(root), "source_directory": "masters", "db_url": f"sqlite:///{root}/a.db"}
+    settings = json.dumps({"CourseDirectory": shared})
+    (tmp_path / "nbgrader_config.json").write_text(settings, encoding="utf-8")
+    monkeypatch.setenv("JUPYTER_CONFIG_DIR", str(tmp_path))
+    assert "ps1" in boneyard(root, "adopt")
+    (tmp_path / "2027").mkdir()
+    new = copy_course(Course.open(root), tmp_path / "2027")
+    assert new.assignments() == ["ps1"] and nbgraders_root(new.root) == new.root
+    assert new.config.CourseDirectory.db_url == f"sqlite:///{new.root / 'gradebook.db'}"

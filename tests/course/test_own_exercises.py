@@ -100,8 +100,8 @@ def audited(scenario, name="f-a", **options):
 @pytest.mark.parametrize(
     ("scenario", "options", "told"),
     [
-        ("f()", {}, "a `f` object cannot be compared"),
-        ("{'a': [map(str, [])]}", {}, "a `map` object cannot be compared"),
+        ("f()", {}, "type `f` cannot be compared"),
+        ("{'a': [map(str, [])]}", {}, "type `map` cannot be compared"),
         ("[0] * 30_000", {}, "too big"),
         ("len(f())", {"name": "size"}, "starts `f-`"),
         ("len(f())", {"needs": ["f-b"]}, "no such check"),
@@ -121,12 +121,15 @@ def test_what_a_release_warns_of():
         audited("len(f(")
     with pytest.raises(TypeError, match="lists of scenarios"):
         Trial("len(f())")
+    with pytest.raises(TypeError, match="needs a Trial"):
+        Check("f-a", "A check", ["len(f())"])
 
 
 def test_an_outline_keeps_only_imports_signatures_and_docstrings():
     reference = (
         "import math\nRATE = 2\nclass a:\n    'Kept.'\n    @property\n    def b(self):\n"
-        "        'Kept.'\n        return 1\n    @staticmethod\n    def _c():\n        return 1\n"
+        "        'Kept.'\n        # A clue.\n"
+        "        return 1\n    @staticmethod\n    def _c():\n        return 1\n"
         "def d(): return 1"
     )
     kept = [

@@ -90,6 +90,16 @@ class Check:
     follow_ups: Sequence[tuple[Trial, Trial]] = ()
     mistakes: Mapping[str, str] = field(default_factory=dict)
 
+    def __post_init__(self) -> None:
+        if not isinstance(self.main, Trial | Procedure):
+            raise TypeError(
+                f"the check {self.id} needs a Trial, as in Trial([...]), after its title"
+            )
+        if isinstance(self.needs, str) or not isinstance(self.mistakes, Mapping):
+            raise TypeError(
+                f"in the check {self.id}, `needs` is a list and `mistakes` a dictionary"
+            )
+
     @property
     def exercise(self) -> str:
         return exercise_of(self.id)
