@@ -1,0 +1,62 @@
+"""Times `boneyard grade` against stock nbgrader on a plain NumPy course, and compares the marks.
+
+    python -m benchmarks.ordinary --students 200 --stock 12
+
+A third of the hand-ins are faulty, and no two are alike. Both sides also write feedback.
+"""
+
+import argparse
+import os
+import shutil
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from autograder.folder.course import Course
+from autograder.folder.gradebook import put_scripts_on_path
+from benchmarks.grading import timed
+from tests.support.commands import auto_scores
+from tests.support.downloads import write_files
+from tests.support.numpy_course import ANSWERS, SLIPS, filled_in, numpy_course
+
+# A class repeats its marks after this many students.
+KINDS = 3 * len(SLIPS)
+
+
+def hand_in(root: Path, students: int) -> None:
+    for number in range(students):
+        answers = {name: f"{code}  # {number}" for name, code in ANSWERS.items()}
+        if number % 3 == 0:
+            name, right, wrong = SLIPS[number // 3 % len(SLIPS)]
+            answers[name] = answers[name].replace(right, wrong)
+        notebook = filled_in(root / "release/rain/rain.ipynb", answers | {"why": f"Day {number}."})
+        write_files(root / f"submitted/s{number:04}/rain", {"rain.ipynb": notebook})
+
+
+def main(students: int, stock: int, scratch: Path) -> None:
+    put_scripts_on_path()
+    ours = Course(numpy_course(scratch / "ours"))
+    timed(ours, "nbgrader", "generate_assignment", "rain")
+    peer = Course(shutil.copytree(ours.root, scratch / "peer"))
+    hand_in(ours.root, students)
+    hand_in(peer.root, stock)
+    timed(ours, "boneyard", "adopt")
+    seconds, peak = timed(ours, "boneyard", "grade", "rain")
+    each = seconds / students
+    print(f"{os.cpu_count()} cores, {students} students: {seconds:.1f} s, {each:.3f} s each")
+    steps = ("autograde", "generate_feedback")
+    theirs = sum(timed(peer, "nbgrader", step, "rain")[0] for step in steps) / stock
+    print(f"stock nbgrader, {stock} students: {theirs:.2f} s each; ratio 1/{theirs / each:.0f}")
+    expected = [auto_scores(peer, f"s{number:04}", "rain") for number in range(KINDS)]
+    differ = [
+        n for n in range(students) if auto_scores(ours, f"s{n:04}", "rain") != expected[n % KINDS]
+    ]
+    print(f"peak memory {peak:.0f} MB; marks that differ from stock's: {differ or 'none'}")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--students", type=int, default=200)
+    parser.add_argument("--stock", type=int, default=12, help="how many stock nbgrader grades")
+    asked = parser.parse_args()
+    with TemporaryDirectory() as folder:
+        main(asked.students, max(asked.stock, KINDS), Path(folder))
