@@ -31,7 +31,8 @@ def obstacle(seen: Observation) -> str:
     if issubclass(kind, FileNotFoundError):
         return f"needs a file that was not handed in ({seen.message}). Check the marks by hand."
     if issubclass(kind, OSError):
-        return f"does something that grading does not allow ({seen.message}). Check it by hand."
+        step = "Check the marks by hand, or see RunLimits.readable and RunLimits.processes"
+        return f"does something that grading does not allow ({seen.message}). {step}."
     return ""
 
 

@@ -80,8 +80,11 @@ def find_code(copy: LessonCopy, cell: Cell) -> None:
             copy.repairs.append(f"{name} was found in another cell than its own.")
 
 
-def find_written(copy: LessonCopy, cell: Cell, place: int) -> None:
-    """Where a hand-marked answer's cell is untouched or gone, take what is written beside it."""
+def find_written(copy: LessonCopy, cell: Cell, place: int, end: int) -> None:
+    """Where a hand-marked answer's cell is untouched or gone, take what is written beside it.
+
+    `place` is the cell's own in the lesson, and `end` is that of the next answer.
+    """
     name, stub, kind = id_of(cell), text_of(cell), cell["cell_type"]
     if any(not same_words(each.text, stub) and each.text.strip() for each in copy.answer(name)):
         return
@@ -92,8 +95,9 @@ def find_written(copy: LessonCopy, cell: Cell, place: int) -> None:
         found = [
             each
             for each in free
-            if each.after in (place - 1, place) or not copy.is_lesson
-            if each.content.kind != "code" or (copy.is_lesson and _is_prose(each.content.text))
+            if not copy.is_lesson or place - 1 <= each.after < max(place + 1, end - 1)
+            if each.content.kind != "code"
+            or (copy.is_lesson and each.after <= place and _is_prose(each.content.text))
         ]
     if found:
         copy.own = [each for each in copy.own if each.answers != name]

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import pairwise
 
 from autograder.folder.assignment import Lesson, role_of
 from autograder.rebuild.documents import Document, FileCell
@@ -37,9 +38,10 @@ def read_as(lesson: Lesson, document: Document) -> LessonCopy:
     join_split_cells(copy)
     for cell in lesson.with_role("answer"):
         find_code(copy, cell)
-    for place, cell in enumerate(lesson.cells):
-        if role_of(cell) == "written":
-            find_written(copy, cell, place)
+    asked = [n for n, c in enumerate(lesson.cells) if role_of(c) in ("answer", "written", "task")]
+    for place, end in pairwise([*asked, len(lesson.cells) + 1]):
+        if role_of(lesson.cells[place]) == "written":
+            find_written(copy, lesson.cells[place], place, end)
     return copy
 
 

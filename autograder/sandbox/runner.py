@@ -57,7 +57,8 @@ class Sandbox:
             limits.processes,
             not unprotected(limits),
             self._scratch.name,
-            surroundings.readable(with_programs=limits.processes > 0),
+            surroundings.readable(limits.processes > 0)
+            + [str(Path(p).resolve()) for p in limits.readable],
             surroundings.private(private),
         )
         self._new_starter = partial(ForkServer if fork else OneByOne, self._settings, libraries)

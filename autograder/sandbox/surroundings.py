@@ -22,6 +22,12 @@ _SYSTEM = [
     "/etc/mime.types",
     "/dev/urandom",
     "/dev/zero",
+    # Numerical libraries count the cores in these.
+    "/proc/cpuinfo",
+    "/proc/meminfo",
+    "/sys/devices/system/cpu",
+    "/sys/fs/cgroup/cpu.max",
+    "/sys/fs/cgroup/cpu",
 ]
 _PROGRAMS = ["/bin", "/usr/bin", sysconfig.get_path("scripts"), f"{sys.base_prefix}/bin"]
 _NEEDED_TO_START = ("SYSTEMROOT", "LD_LIBRARY_PATH")

@@ -133,6 +133,12 @@ def test_a_notebook_saved_as_a_script_keeps_its_written_answer(grade_pig, pig, s
     assert grade_pig(pig.files() | script).result.attention == []
 
 
+def test_a_written_answer_at_the_end_of_the_lesson_goes_to_the_marker(grade_pig, pig):
+    pig.cell("pig_why")["source"] = "YOUR ANSWER HERE"
+    pig.cells("pig").append({"cell_type": "markdown", "source": PROSE})
+    assert grade_pig(pig).result.answers["06-pig-object"]["pig_why"] == PROSE
+
+
 def test_a_paragraph_in_a_plain_script_goes_to_the_marker(grade_pig):
     result = grade_pig({"pig.py": f"{MODELS['pig']}\n\n\n# {PROSE}\n".encode()}).result
     assert result.answers["06-pig-object"]["pig_why"] == PROSE

@@ -46,6 +46,13 @@ def test_the_instructors_files_are_closed(tmp_path, attempt):
 
 
 @isolated
+def test_a_folder_of_shared_data_can_be_opened_for_reading_alone(tmp_path):
+    (dummy := tmp_path / "data.csv").write_text("dummy", encoding="utf-8")
+    assert seen(f"open({str(dummy)!r}).read()", readable=[str(tmp_path)]).value == "dummy"
+    assert seen(f"open({str(dummy)!r}, 'a')", readable=[str(tmp_path)]).error == "PermissionError"
+
+
+@isolated
 def test_the_reference_can_be_neither_read_nor_imported():
     assert seen(f"open({solutions.domino.__file__!r}).read()").error == "PermissionError"
     for module in ("solutions.domino", "autograder.exercises.domino", "tabletop.players"):

@@ -56,14 +56,15 @@ def test_notebooks_that_share_ids_are_told_apart_and_prose_alone_is_not_left_out
 @pytest.mark.parametrize(
     "code",
     [
-        f"!pip install lacking\n%load_ext autoreload\n{RIGHT}",
+        f"!pip install lacking\n%load_ext autoreload\n%autosave 9\n{RIGHT}",
         f"{RIGHT}\nwhile True: print(1)",
         f"{RIGHT}\nexit()",
         f"{RIGHT}\ninput()",
         RIGHT.replace("return", "__import__('warnings').warn('old'); return"),
         f"%%time\n{RIGHT}",
+        f"import shutil\nopen('a', 'w').close()\nshutil.copy('a', 'b')\n{RIGHT}",
     ],
-    ids=["pip", "loop", "exit", "input", "warning", "magic"],
+    ids=["pip", "loop", "exit", "input", "warning", "magic", "copy"],
 )
 def test_accidents_cost_nothing(ps1, code):
     result = ps1(code).result

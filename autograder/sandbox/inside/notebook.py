@@ -2,6 +2,7 @@
 
 import math
 import random
+import shutil
 import signal
 import sys
 import tempfile
@@ -19,7 +20,7 @@ from autograder.sandbox.inside import kit
 from autograder.sandbox.inside.cell_messages import CellRun, RunCell, Start
 from autograder.sandbox.inside.confinement import confine
 from autograder.sandbox.inside.messages import Settings, receive, send
-from autograder.sandbox.inside.shell import Shell
+from autograder.sandbox.inside.shell import ZMQInteractiveShell as Shell
 from tabletop.engine.frames import is_students
 from tabletop.engine.guard import Guard
 from tabletop.engine.loading import importable, load
@@ -54,6 +55,8 @@ def serve(requests: IO[bytes], replies: IO[bytes], settings: Settings, rules: in
     shell = Shell.make(settings.scratch)
     confine(settings, rules, start.folder)
     tempfile.tempdir = None
+    # Isolation refuses to change a file's mode, which must not stop a file from being copied.
+    vars(shutil).update(dict.fromkeys(["copymode", "copystat"], lambda *files, **options: None))
     kit.install()
     sys.modules["__main__"] = shell.user_module
     shell.capture()

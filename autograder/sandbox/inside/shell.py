@@ -8,7 +8,7 @@ import subprocess
 import sys
 import warnings
 from contextlib import suppress
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from IPython.core.displayhook import DisplayHook
 from IPython.core.displaypub import DisplayPublisher
@@ -20,6 +20,7 @@ from autograder.sandbox.inside.cell_messages import Output
 
 # What is kept of one cell's printing, and of all a notebook's outputs.
 _MOST_LINES, _MOST_CHARACTERS, _MOST_IN_ALL = 1_000, 200_000, 25_000_000
+_FRONT_END_MAGICS = ("autosave", "clear", "connect_info", "less", "man", "more", "qtconsole")
 _CUT = "\n... Output truncated ...\n"
 
 
@@ -85,7 +86,7 @@ class _Results(DisplayHook):
         """A notebook draws its own."""
 
     def write_format_data(self, format_dict: Any, md_dict: Any = None) -> None:
-        Shell.outputs.show("execute_result", format_dict, md_dict)
+        ZMQInteractiveShell.outputs.show("execute_result", format_dict, md_dict)
 
     def finish_displayhook(self) -> None:
         self._is_active = False
@@ -93,13 +94,16 @@ class _Results(DisplayHook):
 
 class _Displays(DisplayPublisher):
     def publish(self, data: Any, metadata: Any = None, *more: Any, **options: Any) -> None:
-        Shell.outputs.show("display_data", data, metadata)
+        ZMQInteractiveShell.outputs.show("display_data", data, metadata)
 
     def clear_output(self, wait: bool = False) -> None:
-        Shell.outputs.clear()
+        ZMQInteractiveShell.outputs.clear()
 
 
-class Shell(InteractiveShell):
+class ZMQInteractiveShell(InteractiveShell):
+    """Libraries tell a notebook from a terminal by this name, by `kernel` and by IPKernelApp."""
+
+    kernel = None
     displayhook_class = Type(_Results)
     display_pub_class = Type(_Displays)
     outputs = Outputs()
@@ -107,12 +111,14 @@ class Shell(InteractiveShell):
     refused = ""
 
     @classmethod
-    def make(cls, home: str) -> "Shell":
+    def make(cls, home: str) -> Self:
         os.environ["MPLBACKEND"] = "module://matplotlib_inline.backend_inline"
-        config = Config({"HistoryManager": {"enabled": False}})
-        shell: Shell = cls.instance(config=config, ipython_dir=home)
+        config = Config({"HistoryManager": {"enabled": False}, "IPKernelApp": {}})
+        shell: Self = cls.instance(config=config, ipython_dir=home)
         # Jupyter's would end the kernel.
         shell.user_ns.update(exit=sys.exit, quit=sys.exit)
+        for name in _FRONT_END_MAGICS:
+            shell.register_magic_function(lambda line: None, "line", name)
         return shell
 
     def capture(self) -> None:
