@@ -14,9 +14,8 @@ from tempfile import TemporaryDirectory
 from autograder.folder.course import Course
 from autograder.folder.gradebook import put_scripts_on_path
 from benchmarks.grading import timed
-from tests.support.commands import auto_scores
 from tests.support.downloads import write_files
-from tests.support.numpy_course import ANSWERS, SLIPS, filled_in, numpy_course
+from tests.support.numpy_course import ANSWERS, SLIPS, filled_in, numpy_course, stored_scores
 
 # A class repeats its marks after this many students.
 KINDS = 3 * len(SLIPS)
@@ -46,10 +45,8 @@ def main(students: int, stock: int, scratch: Path) -> None:
     steps = ("autograde", "generate_feedback")
     theirs = sum(timed(peer, "nbgrader", step, "rain")[0] for step in steps) / stock
     print(f"stock nbgrader, {stock} students: {theirs:.2f} s each; ratio 1/{theirs / each:.0f}")
-    expected = [auto_scores(peer, f"s{number:04}", "rain") for number in range(KINDS)]
-    differ = [
-        n for n in range(students) if auto_scores(ours, f"s{n:04}", "rain") != expected[n % KINDS]
-    ]
+    marks, expected = stored_scores(ours.root), stored_scores(peer.root)
+    differ = [n for n in range(students) if marks[f"s{n:04}"] != expected[f"s{n % KINDS:04}"]]
     print(f"peak memory {peak:.0f} MB; marks that differ from stock's: {differ or 'none'}")
 
 

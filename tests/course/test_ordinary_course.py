@@ -9,20 +9,20 @@ import pytest
 from autograder.folder.course import Course
 from tabletop.notebooks import id_of
 from tests.support.commands import (
-    auto_scores,
     boneyard,
     exported,
-    hand_in,
-    mark_by_hand,
     nbgrader,
 )
+from tests.support.downloads import write_files
 from tests.support.numpy_course import (
     ANSWERS,
     PLOT,
     filled_in,
+    gradebook,
     numpy_course,
     prose,
     richer_cells,
+    stored_scores,
 )
 from tests.support.ordinary import write_notebook
 
@@ -40,9 +40,9 @@ CLASS = {
 }
 
 
-def outputs(course, student):
+def outputs(root, student):
     """What a marker sees under the plot's cell."""
-    notebook = json.loads((course.autograded(student, "rain") / "rain.ipynb").read_bytes())
+    notebook = json.loads((root / "autograded" / student / "rain/rain.ipynb").read_bytes())
     nbformat.validate(notebook)
     (cell,) = (
         each for each in nbformat.reads(json.dumps(notebook), 4).cells if id_of(each) == "plot"
@@ -55,27 +55,29 @@ def test_a_course_that_is_part_graded_and_then_adopted(tmp_path):
     root = numpy_course(tmp_path / "ours", *richer_cells())
     write_notebook(root / "source/rain/essay.ipynb", prose("Storms.", "why", 4))
     nbgrader(root, "generate_assignment", "rain")
-    course = Course(root)
     for student, answers in CLASS.items():
         files = {"rain.ipynb": filled_in(root / "release/rain/rain.ipynb", answers)}
         if student == "right":
             files["essay.ipynb"] = filled_in(root / "release/rain/essay.ipynb", {"why": "Floods."})
-        hand_in(course, student, files, "rain")
+        write_files(root / "submitted" / student / "rain", files)
     nbgrader(root, "autograde", "rain", "--student", "right")
-    for lesson, cell, score in [("rain", "why", 1.5), ("rain", "plot", 3), ("essay", "why", 4)]:
-        mark_by_hand(course, "right", lesson, cell, score, "Good.", "rain")
-    stock = Course(shutil.copytree(root, tmp_path / "stock"))
-    nbgrader(stock.root, "autograde", "rain")
+    with gradebook(root) as book:
+        for lesson, cell, score in [("rain", "why", 1.5), ("rain", "plot", 3), ("essay", "why", 4)]:
+            grade = book.find_grade(cell, lesson, "rain", "right")
+            grade.manual_score, grade.needs_manual_grade = score, False
+        book.db.commit()
+    stock = shutil.copytree(root, tmp_path / "stock")
+    nbgrader(stock, "autograde", "rain")
 
     boneyard(root, "adopt")
     assert "left out" not in boneyard(root, "grade", "rain")
+    assert stored_scores(root) == stored_scores(stock)
     for student in CLASS:
-        assert auto_scores(course, student, "rain") == auto_scores(stock, student, "rain")
-        assert outputs(course, student) == outputs(stock, student)
-        assert any("image/png" in (data or {}) for *_, data in outputs(course, student))
-    rows = exported(course, "rain")
+        assert outputs(root, student) == outputs(stock, student)
+        assert any("image/png" in (data or {}) for *_, data in outputs(root, student))
+    rows = exported(Course(root), "rain")
     assert (rows["right"]["status"], rows["right"]["total"]) == ("graded", "19.5")
     assert {rows[student]["status"] for student in ("mixed", "own ways")} == {
         "waiting for manual marks"
     }
-    assert auto_scores(course, "mixed", "rain")["t4"] == 1
+    assert stored_scores(root)["mixed"]["rain", "t4"] == 1

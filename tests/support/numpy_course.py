@@ -3,6 +3,7 @@
 import json
 
 from nbformat.v4 import new_code_cell, new_markdown_cell
+from nbgrader.api import Gradebook
 
 from tabletop.notebooks import id_of, text_of
 from tests.support.ordinary import graded, write_notebook
@@ -82,6 +83,21 @@ def numpy_course(root, *more):
     (root / "autotests.yml").write_text(AUTOTESTS, encoding="utf-8")
     (root / "nbgrader_config.py").write_text("c = get_config()\n", encoding="utf-8")
     return root
+
+
+def gradebook(root):
+    return Gradebook(f"sqlite:///{root / 'gradebook.db'}")
+
+
+def stored_scores(root):
+    """Each student's automatic marks, read with nbgrader alone."""
+    with gradebook(root) as book:
+        return {
+            each.student_id: {
+                (n.name, g.name): g.auto_score for n in each.notebooks for g in n.grades
+            }
+            for each in book.assignment_submissions("rain")
+        }
 
 
 def filled_in(path, answers):
