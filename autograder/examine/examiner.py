@@ -1,40 +1,36 @@
 """Runs the hidden checks on one student's answers."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from itertools import combinations
+from functools import cache
 from pathlib import Path
 from typing import Self
 
-from autograder.examine.reference import References, reference_source
+from autograder.examine.mixes import Answers as Answers
+from autograder.examine.mixes import Mixes
+from autograder.examine.reference import References
+from autograder.examine.repairing import search
 from autograder.examine.settings import Mistakes
-from autograder.exercises._exercise import Exercise
 from autograder.folder.course import Course
 from autograder.sandbox.runner import Sandbox
-from autograder.sandbox.session import Session
 from tabletop.engine.loading import Problem
-from tabletop.engine.observation import STOPPED
-from tabletop.exercises import diagnosed, guide
-from tabletop.verdicts.checks import Procedure, Trial
-from tabletop.verdicts.judge import Judge, run_part
-from tabletop.verdicts.model import Failure, Finding, Remark, Subject, Verdict
-
-# Each exercise's Python, cell by cell, as `tabletop.notebooks.program` gives it.
-Answers = Mapping[str, tuple[str, ...]]
-# The earlier exercises for which the reference stands in.
-Mix = frozenset[str]
+from tabletop.exercises import guide, mistake_behind
+from tabletop.verdicts.judge import Judge
+from tabletop.verdicts.model import Failure, Remark, Verdict
 
 
 @dataclass
 class Examination:
-    """Verdicts by check id, advice by exercise, and what an instructor should look at."""
+    """Verdicts by check id, advice by exercise, and what an instructor should look at.
+
+    `put_right` has each wrong answer that passes every check once it is repaired, as repaired.
+    """
 
     verdicts: dict[str, Verdict] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
     advice: dict[str, list[Remark]] = field(default_factory=dict)
     attention: list[str] = field(default_factory=list)
+    put_right: dict[str, tuple[str, ...]] = field(default_factory=dict)
 
 
 class Examiner:
@@ -65,15 +61,10 @@ class Examiner:
         `files` are put in the folder that the answers run in.
         """
         self.sandbox.start_afresh(files)
-        done: dict[str, Examination] = {}
 
+        @cache
         def examined(name: str) -> Examination:
-            if name not in done:
-                with _ExerciseRun(
-                    self, self.references.exercise(name), answers, examined, student
-                ) as run:
-                    done[name] = run.examine()
-            return done[name]
+            return self._examine_one(name, answers, examined, student)
 
         whole = Examination()
         for part in map(examined, names):
@@ -83,98 +74,56 @@ class Examiner:
             whole.attention += part.attention
         return whole
 
-
-class _ExerciseRun(ExitStack):
-    """One exercise of one student. A trial passes with any mix of own and reference classes."""
-
-    def __init__(
+    def _examine_one(
         self,
-        examiner: Examiner,
-        exercise: Exercise,
+        name: str,
         answers: Answers,
         examined: Callable[[str], Examination],
         student: str,
-    ) -> None:
-        super().__init__()
-        self._student = student
-        self._examiner, self._exercise = examiner, exercise
-        self._answers, self._examined = answers, examined
-        self._own: Mix = frozenset(name for name in exercise.uses if not answers.get(name))
-        self._open: dict[Mix, tuple[Session, Subject]] = {}
-        self._leans_on: set[str] = set()
-        self._hung: set[Mix] = set()
+        put_right: frozenset[str] = frozenset(),
+    ) -> Examination:
+        """`put_right` are the earlier exercises of which `answers` has the repaired text."""
+        exercise = self.references.exercise(name)
+        for trial in (trial for check in exercise.checks for trial in check.trials):
+            self.sandbox.precompile(*trial.batches)
 
-    def examine(self) -> Examination:
-        name = self._exercise.name
-        for check in self._exercise.checks:
-            for trial in check.trials:
-                self._examiner.sandbox.precompile(*trial.batches)
-        judge = Judge(self._exercise.checks, self._run_part)
-        verdicts = [judge.verdict(check.id) for check in self._exercise.checks]
-        failing = [verdict for verdict in verdicts if not verdict.passed]
-        session, subject = self._session_with(self._fairest if failing else self._own)
+        def is_right(earlier: str) -> bool:
+            verdicts = examined(earlier).verdicts.values()
+            return earlier in put_right or all(verdict.passed for verdict in verdicts)
+
+        with Mixes(self.sandbox, self.references, exercise, answers, is_right, student) as mixes:
+            judge = Judge(exercise.checks, mixes.run_part)
+            verdicts = [judge.verdict(check.id) for check in exercise.checks]
+            repaired = {
+                k: v for each in mixes.leans_on for k, v in examined(each).put_right.items()
+            }
+            if not (repaired and self.carry_forward):
+                return self._explained(mixes, verdicts)
+        answers = {**answers, **repaired}
+        return self._examine_one(name, answers, examined, student, put_right.union(repaired))
+
+    def _explained(self, mixes: Mixes, found: list[Verdict]) -> Examination:
+        name, checks = mixes.exercise.name, mixes.exercise.checks
+        all_pass = all(verdict.passed for verdict in found)
+        session, subject = mixes.session(mixes.own if all_pass else mixes.fairest)
         problems = [problem for problem in session.problems if problem.name == name]
-        return Examination(
-            {
-                check.id: _with_cause(diagnosed(each, check, subject), problems)
-                for check, each in zip(self._exercise.checks, verdicts, strict=True)
-            },
-            problems,
-            {name: guide(name).advise(verdicts, subject)},
-            [
-                f"{name} relies on the insides of the student's own {earlier}, which has "
-                "a mistake, so that mistake may have been charged twice. Check the marks by hand."
-                for earlier in sorted(self._leans_on if failing else ())
-            ],
-        )
-
-    @cached_property
-    def _fairest(self) -> Mix:
-        """The reference in place of each earlier class that is missing or wrong."""
-        return self._own | {
-            name
-            for name in set(self._exercise.uses) - self._own
-            if not all(verdict.passed for verdict in self._examined(name).verdicts.values())
+        verdicts = {
+            each.check: _with_cause(
+                replace(each, mistake=mistake_behind(checks, each, subject)), problems
+            )
+            for each in found
         }
-
-    def _mixes(self) -> Iterator[Mix]:
-        yield self._own
-        wrong = sorted(self._fairest - self._own)
-        for count in range(len(wrong), 0, -1):
-            yield from (self._own.union(names) for names in combinations(wrong, count))
-        if len(self._fairest) < len(self._exercise.uses):
-            yield frozenset(self._exercise.uses)
-
-    def _run_part(self, part: Trial | Procedure) -> Finding:
-        reference = self._examiner.references.reference(self._exercise.name)
-        found: dict[Mix, Finding] = {}
-        # Once their own classes have hung, each further try with them would cost seconds.
-        for mix in sorted(self._mixes(), key=lambda mix: mix in self._hung):
-            found[mix] = run_part(part, self._session_with(mix)[1], reference)
-            if not (failure := found[mix].failure):
-                return found[mix]
-            if failure.observed.error == STOPPED:
-                self._hung.add(mix)
-        own, fair = found[self._own], found[self._fairest]
-        leans_on = {
-            name
-            for name in self._fairest - self._own
-            if _needs_private_field(name, own.failure, fair.failure)
-        }
-        self._leans_on |= leans_on
-        return own if leans_on else fair
-
-    def _session_with(self, mix: Mix) -> tuple[Session, Subject]:
-        if mix not in self._open:
-            sources = [
-                reference_source(self._examiner.references.exercise(name))
-                if name in mix
-                else self._examiner.references.exercise(name).source(self._answers.get(name, ()))
-                for name in (*self._exercise.uses, self._exercise.name)
-            ]
-            session = self.enter_context(self._examiner.sandbox.open(sources))
-            self._open[mix] = session, Subject(session.observe, student=self._student)
-        return self._open[mix]
+        examined = Examination(verdicts, problems, {name: guide(name).advise(found, subject)})
+        examined.attention = [
+            f"{name} relies on the insides of the student's own {earlier}, which has "
+            "a mistake, so that mistake may have been charged twice. Check the marks by hand."
+            for earlier in sorted(() if all_pass else mixes.leans_on)
+        ]
+        if outcome := search(mixes, verdicts):
+            carry = self.carry_forward
+            examined.verdicts = outcome.carried_forward() if carry else outcome.explained()
+            examined.put_right = {name: (outcome.put_right,)} if outcome.put_right else {}
+        return examined
 
 
 def _with_cause(verdict: Verdict, problems: list[Problem]) -> Verdict:
@@ -183,14 +132,3 @@ def _with_cause(verdict: Verdict, problems: list[Problem]) -> Verdict:
     if verdict.status != "unwritten" or not undefined or not problems:
         return verdict
     return replace(verdict, status="failed", failure=Failure("", "", "", observed=problems[0].seen))
-
-
-def _needs_private_field(name: str, own: Failure | None, fair: Failure | None) -> bool:
-    """Did the code fail on the reference `name` for want of something that only its own has?"""
-    return bool(
-        own
-        and fair
-        and fair.observed.error in ("AttributeError", "TypeError")
-        and f"'{name}'" in fair.observed.message
-        and fair.observed.message != own.observed.message
-    )

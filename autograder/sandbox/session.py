@@ -10,6 +10,7 @@ import msgspec
 from autograder.sandbox.inside.messages import (
     At,
     Confined,
+    EditsTried,
     Load,
     Observe,
     Observed,
@@ -17,11 +18,13 @@ from autograder.sandbox.inside.messages import (
     Ready,
     Reply,
     Request,
+    TryEdits,
     receive,
     send,
 )
 from autograder.sandbox.processes import Process, SandboxError
 from autograder.sandbox.watch import reason_to_stop
+from tabletop.engine.bench import RUNAWAY_STEPS, Job, Tried
 from tabletop.engine.guard import RanTooLong
 from tabletop.engine.loading import Place, Problem, Source
 from tabletop.engine.observation import STOPPED, Observation
@@ -29,7 +32,7 @@ from tabletop.engine.observation import STOPPED, Observation
 if TYPE_CHECKING:
     from autograder.sandbox.runner import Sandbox
 
-R = TypeVar("R", Ready, Observed)
+R = TypeVar("R", Ready, Observed, EditsTried)
 
 CRASHED = "it ended the Python that was running it"
 _MOST_RUNAWAYS = 20
@@ -60,12 +63,31 @@ class Session:
         return self
 
     def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         self._end()
 
-    def observe(self, scenarios: Sequence[str]) -> list[Observation]:
+    def try_edits(self, given: list[str], own: list[str], job: Job) -> list[Tried]:
+        """A `Workbench`. If the process is lost, going one by one finds the edit to blame."""
+        with suppress(_Lost):
+            request = TryEdits(given, own, job)
+            copies = self._ask(self._running(), request, EditsTried, one_step=False).copies
+            if len(copies) == len(job.splices):
+                return copies
+        if len(job.splices) == 1:
+            return [Tried([], RUNAWAY_STEPS)]
+        singly = (job._replace(splices=[splice]) for splice in job.splices)
+        found: list[Tried] = []
+        for each in singly:
+            lost = sum(tried.steps >= RUNAWAY_STEPS for tried in found)
+            found += self.try_edits(given, own, each) if lost < 2 else [Tried([], RUNAWAY_STEPS)]
+        return found
+
+    def observe(self, scenarios: Sequence[str], share: float = 1.0) -> list[Observation]:
         """An `Observer`. If the process is lost, going one by one finds the scenario to blame."""
         with suppress(_Lost):
-            return self._observe(scenarios)
+            return self._observe(scenarios, share)
         observed: list[Observation] = []
         for scenario in scenarios:
             try:
@@ -76,11 +98,11 @@ class Session:
                 break
         return observed
 
-    def _observe(self, scenarios: Sequence[str]) -> list[Observation]:
+    def _observe(self, scenarios: Sequence[str], share: float = 1.0) -> list[Observation]:
         process = self._running()
         batch = self._sandbox.batch_number(scenarios)
         known = batch is not None and batch < process.batches
-        request = Observe(batch if known and batch is not None else list(scenarios))
+        request = Observe(batch if known and batch is not None else list(scenarios), share)
         observed = self._ask(process, request, Observed, len(scenarios) == 1).observations
         stopped = bool(observed) and observed[-1].error == STOPPED
         if stopped or len(observed) != len(scenarios):

@@ -10,7 +10,8 @@ from autograder.files import files_under
 from autograder.folder.course import Course, find_root
 from autograder.sandbox.runner import Sandbox
 from tabletop.display.telling import display_data, headline
-from tabletop.notebooks import cells_of, id_of, nbgrader_of, notebook_with, program
+from tabletop.lesson.finding import notebooks_with
+from tabletop.notebooks import cells_of, id_of, nbgrader_of, program
 
 
 def reports(name: str, folder: Path) -> dict[str, Any]:
@@ -21,14 +22,14 @@ def reports(name: str, folder: Path) -> dict[str, Any]:
         answers = {
             each: program(cells_of(path), each, examiner.references.exercise(each).uses)
             for each in (*examiner.references.exercise(name).uses, name)
-            if (path := notebook_with(each, folder))
+            for path in notebooks_with(each, folder)[:1]
         }
         if name not in answers:
             raise SystemExit(f"no saved notebook in {folder} has the answer cell {name!r}")
         is_graded = course and course.autograded(folder.parent.name, folder.name) == folder
         student = folder.parent.name if is_graded else ""
         verdicts = examiner.examine(answers, [name], _helpers(folder), student).verdicts
-    cells = cells_of(notebook_with(name, folder) or folder)
+    cells = cells_of(notebooks_with(name, folder)[0])
     points = {id_of(cell): nbgrader_of(cell).get("points", 0) for cell in cells}
     return {
         check: {

@@ -16,18 +16,21 @@ from autograder.sandbox.inside.confinement import confine, kill_after
 from autograder.sandbox.inside.messages import (
     At,
     Confined,
+    EditsTried,
     Load,
     Observe,
     Observed,
     RanAway,
     Ready,
     Settings,
+    TryEdits,
     framed,
     receive,
     send,
 )
+from tabletop.engine.bench import Bench
 from tabletop.engine.guard import Guard, Stopped
-from tabletop.engine.loading import Loaded, Statement, importable, load
+from tabletop.engine.loading import IdleShell, Loaded, Statement, importable, load
 from tabletop.engine.observation import OUT_OF_MEMORY
 from tabletop.engine.scenarios import Compiled, compiled, observe_compiled
 
@@ -38,6 +41,7 @@ Batches = Sequence[Sequence[Compiled]]
 _NO_MEMORY = framed(RanAway(OUT_OF_MEMORY))
 # The guard gets the first chance, since it can name the student's line.
 _GRACE_SECONDS = 0.5
+_REQUESTS: msgspec.json.Decoder[Observe | TryEdits] = msgspec.json.Decoder(Observe | TryEdits)
 
 
 class _LoadingGuard(Guard):
@@ -74,12 +78,23 @@ def serve(
     guard = Guard((), settings.cpu_seconds, math.inf, settings.output_characters)
     with guard, importable(loaded.modules):
         while True:
-            wanted = msgspec.json.decode(receive(requests), type=Observe).scenarios
-            codes = batches[wanted] if isinstance(wanted, int) else [*map(compiled, wanted)]
-            guard.begin_batch()
-            observed = observe_compiled(codes, loaded.names, guard, wind_up)
+            request = _REQUESTS.decode(receive(requests))
+            reply: Observed | EditsTried
+            if isinstance(request, Observe):
+                wanted = request.scenarios
+                codes = batches[wanted] if isinstance(wanted, int) else [*map(compiled, wanted)]
+                guard.begin_batch(settings.cpu_seconds * request.share)
+                reply = Observed(observe_compiled(codes, loaded.names, guard, wind_up))
+            else:
+                guard.begin_batch(settings.cpu_seconds)
+                reply = EditsTried(_bench(request, loaded).run(request.job, guard, wind_up))
             kill_after(0)
-            send(replies, Observed(observed))
+            send(replies, reply)
+
+
+def _bench(request: TryEdits, loaded: Loaded) -> Bench:
+    scope = {name: loaded.names[name] for name in request.given if name in loaded.names}
+    return Bench({"get_ipython": IdleShell, **scope}, request.given + request.own)
 
 
 def _load(request: Load, settings: Settings, replies: IO[bytes]) -> Loaded:

@@ -6,6 +6,7 @@ from typing import IO
 
 import msgspec
 
+from tabletop.engine.bench import Job, Tried
 from tabletop.engine.loading import Place, Problem, Source
 from tabletop.engine.observation import Observation
 
@@ -37,9 +38,21 @@ class Load(msgspec.Struct, tag=True):
 
 
 class Observe(msgspec.Struct, tag=True):
-    """Run these scenarios, or the batch of that number, which the fork server has compiled."""
+    """Run these scenarios, or the batch of that number, which the fork server has compiled.
+
+    Each has this `share` of the usual time.
+    """
 
     scenarios: list[str] | int
+    share: float = 1.0
+
+
+class TryEdits(msgspec.Struct, tag=True):
+    """Run edited copies of an answer that defines `own`, with the loaded `given` in scope."""
+
+    given: list[str]
+    own: list[str]
+    job: Job
 
 
 class Confined(msgspec.Struct, tag=True):
@@ -69,8 +82,12 @@ class Observed(msgspec.Struct, tag=True):
     observations: list[Observation]
 
 
-Request = Load | Observe
-Reply = Confined | At | RanAway | Ready | Observed
+class EditsTried(msgspec.Struct, tag=True):
+    copies: list[Tried]
+
+
+Request = Load | Observe | TryEdits
+Reply = Confined | At | RanAway | Ready | Observed | EditsTried
 
 
 def framed(message: object) -> bytes:

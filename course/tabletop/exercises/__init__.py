@@ -3,6 +3,7 @@
 `mistakes.py` sets `GUIDE`, and `panel.py` sets `TABLE`, which is drawn by `panel.html`.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, partial
 from importlib import import_module
@@ -12,11 +13,11 @@ from typing import Any
 from tabletop.engine.guard import Namespace
 from tabletop.panels.table import Table
 from tabletop.verdicts import diagnosis, python_slips
-from tabletop.verdicts.checks import Check, exercise_of
+from tabletop.verdicts.checks import Check, Trial
 from tabletop.verdicts.diagnosis import Guide
 from tabletop.verdicts.judge import Judge, run_part
 from tabletop.verdicts.live import live_subject
-from tabletop.verdicts.model import Subject, Verdict
+from tabletop.verdicts.model import Remark, Subject, Verdict
 from tabletop.verdicts.own_mistakes import own_mistake
 from tabletop.verdicts.recording import Recording
 
@@ -60,19 +61,28 @@ def names_for(exercise: str) -> list[str]:
 
 
 def visible_verdicts(exercise: str, subject: Subject, only: str = "") -> list[Verdict]:
-    """How each of an exercise's visible checks goes, or `only` one of them."""
+    """How each of an exercise's visible checks goes, or `only` those with these ids."""
     recorded = recording(exercise)
     judge = Judge(recorded.checks, partial(run_part, subject=subject, reference=recorded.reference))
-    checks = [each for each in recorded.checks if only in ("", each.id)]
-    return [diagnosed(judge.verdict(check.id), check, subject) for check in checks]
+    found = [
+        judge.verdict(each.id) for each in recorded.checks if not only or each.id in only.split()
+    ]
+    return [replace(each, mistake=mistake_behind(recorded.checks, each, subject)) for each in found]
 
 
-def diagnosed(verdict: Verdict, check: Check, subject: Subject) -> Verdict:
-    """The verdict, with its mistake named. An instructor's own names come first."""
-    if verdict.status == "failed" and (listed := own_mistake(check, subject)):
-        return replace(verdict, mistake=listed)
-    own = guide(exercise_of(verdict.check))
-    return diagnosis.named(verdict, subject, own, [*python_slips.GUIDE.mistakes, *own.mistakes])
+def mistake_behind(checks: Sequence[Check], verdict: Verdict, subject: Subject) -> Remark | None:
+    """The name of a failed check's mistake, by rule. An instructor's own names come first."""
+    if verdict.status != "failed":
+        return None
+    check = next(each for each in checks if each.id == verdict.check)
+    own = guide(check.exercise)
+    rules = [*python_slips.GUIDE.mistakes, *own.mistakes]
+    return own_mistake(check, subject) or diagnosis.named(verdict, subject, own, rules)
+
+
+def is_searched(exercise: str, checks: Sequence[Check]) -> bool:
+    """Repairs are looked for wherever scenarios decide, unless finding the fault is the task."""
+    return guide(exercise).searched and all(isinstance(each.main, Trial) for each in checks)
 
 
 def _part(exercise: str, module: str) -> Any:

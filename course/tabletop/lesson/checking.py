@@ -5,9 +5,10 @@ import sys
 from collections.abc import Mapping
 from typing import Any
 
-from tabletop.display.telling import display_data, headline
+from tabletop.display.telling import as_text, display_data, headline
 from tabletop.engine.guard import Namespace
-from tabletop.exercises import exercises_with, names_for, recording, subject_in, visible_verdicts
+from tabletop.exercises import exercises_with, names_for, recording
+from tabletop.lesson.repairing import explained, verdict_on_last_run
 from tabletop.verdicts.checks import exercise_of
 
 
@@ -39,17 +40,19 @@ def check(check_id: str) -> None:
         return  # The hidden check covers these scenarios too, and decides.
     exercise = exercise_of(str(check_id))
     known = exercises_with()
-    ids = [each.id for each in recording(exercise).checks] if exercise in known else []
-    if check_id not in ids:
-        choices = ", ".join(ids or [f"{name}-…" for name in known])
+    checks = {each.id: each for each in recording(exercise).checks} if exercise in known else {}
+    if check_id not in checks:
+        choices = ", ".join(checks or [f"{name}-…" for name in known])
         raise NotYet(f"There is no check called {check_id!r}. Try one of: {choices}.")
     namespace = live_namespace()
-    _require_defined(exercise, namespace)
-    subject = subject_in(namespace, exercise)
-    (verdict,) = visible_verdicts(exercise, subject, only=check_id)
+    if not (verdict := verdict_on_last_run(checks[check_id], namespace)):
+        _require_defined(exercise, namespace)
+        verdict = explained(checks[check_id], namespace)
     display(display_data(verdict), raw=True)
     if not verdict.passed:
-        raise NotYet(headline(verdict))
+        # Validate shows the error alone, so there it must tell the whole story.
+        is_validating = os.environ.get("NBGRADER_EXECUTION") == "validate"
+        raise NotYet(as_text(verdict) if is_validating else headline(verdict))
 
 
 def _require_defined(exercise: str, namespace: Mapping[str, Any]) -> None:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from tabletop.repairs.code import LOOPS, Code, Function, bound_in, last_line, on_self, ordered
 from tabletop.repairs.kinds import Kind
+from tabletop.repairs.names import mirrored
 from tabletop.repairs.statements import results
 from tabletop.repairs.text import Edit
 
@@ -28,13 +29,14 @@ class Block(NamedTuple):
 def edits(code: Code) -> Iterator[Edit]:
     for function in code.in_play:
         yield from _openings(code, function)
+        steps = _steps_elsewhere(code, function)
         for block in _blocks(code, Block(function.body, (), function)):
             ran = [index for index, node in enumerate(block.body) if code.has_run(node)]
             for index in range(len(block.body)) if ran else ():
                 yield from _drops(code, block, index) if index in ran else ()
                 yield from _moves(code, block, index)
             yield from _outwards(code, block)
-            yield from _additions(code, block, ran)
+            yield from _additions(code, block, ran, steps)
             yield from _endings(code, block) if ran else ()
 
 
@@ -134,10 +136,17 @@ def _openings(code: Code, function: Function) -> Iterator[Edit]:
     indent, lines = code.indent(first), (function.node.lineno, first)
     fields = [f"self.{name}" for name in function.owner.stored] if function.owner else []
     things = [*fields[:2], *function.parameters[function.owner is not None :]]
+    twins = [
+        x for x in code.functions if x.body and x.name == mirrored(function.name) != function.name
+    ]
     for thing in things:
         for result in ("0", "[]", "None", "False", "''", "'[]'", "True", thing):
             guard = f"{indent}if not {thing}:\n{indent}{code.unit}return {result}"
-            yield Edit(code.above(first, guard), Kind.EMPTY_CASE, 3.05, lines, (function.name,))
+            edit = Edit(code.above(first, guard), Kind.EMPTY_CASE, 3.05, lines, (function.name,))
+            yield edit
+            for twin in twins:
+                both = code.joined([edit.splice, code.above(twin.body[0].lineno, guard)])
+                yield edit._replace(splice=both, lines=(first, twin.body[0].lineno))
     for thing in fields if function.name != "__init__" else ():
         guard = f"{indent}if {thing} is not None:\n{indent}{code.unit}return"
         yield Edit(code.above(first, guard), Kind.MISSING_STEP, 4.5, lines)
@@ -164,9 +173,8 @@ def _never_started(code: Code, function: Function) -> list[str]:
     return [name for name in names if name not in [*started, *function.parameters]]
 
 
-def _additions(code: Code, block: Block, ran: list[int]) -> Iterator[Edit]:
+def _additions(code: Code, block: Block, ran: list[int], steps: list[str]) -> Iterator[Edit]:
     """A step that the student takes elsewhere, or a counter that they forgot to move on."""
-    steps = _steps_elsewhere(code, block.function)
     for index in ran:
         node = block.body[index]
         indent, at_the_end = code.indent(node.lineno), index == len(block.body) - 1
@@ -183,7 +191,14 @@ def _additions(code: Code, block: Block, ran: list[int]) -> Iterator[Edit]:
 
 def _steps_elsewhere(code: Code, function: Function) -> list[str]:
     found = []
-    for node in ast.walk(function.owner.node if function.owner else function.node):
+    for node in function.owner.statements if function.owner else ast.walk(function.node):
+        match node:
+            case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)):
+                pairs = zip(targets, values, strict=False)
+                found += [
+                    f"{code.of(a)} = {code.of(b)}" for a, b in pairs if isinstance(b, ast.Constant)
+                ]
+                continue
         if _is_step(node) and all(
             each.id in function.variables + code.globals or each.id == "len"
             for each in ast.walk(node)

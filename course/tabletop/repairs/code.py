@@ -26,7 +26,7 @@ class Clues:
 
     `defined` are the names that it must define, and `given` those that it gets from elsewhere.
     `read` and `called` are the attributes that scenarios use, and `texts` their short texts.
-    `should` and `was` are from the failure in hand.
+    `should`, `was` and `error` are from the failure in hand.
     """
 
     defined: Collection[str] = ()
@@ -36,6 +36,7 @@ class Clues:
     texts: Collection[str] = ()
     should: str = ""
     was: str = ""
+    error: str = ""
 
 
 class Owner:
@@ -44,7 +45,9 @@ class Owner:
     def __init__(self, node: ast.ClassDef) -> None:
         self.node, self.name = node, node.name
         self.methods = [each for each in node.body if isinstance(each, ast.FunctionDef)]
-        self.uses = [each for each in ast.walk(node) if on_self(each)]
+        nodes = list(ast.walk(node))
+        self.statements = [each for each in nodes if isinstance(each, ast.stmt)]
+        self.uses = [each for each in nodes if on_self(each)]
         self.stored = ordered(x.attr for x in self.uses if isinstance(x.ctx, ast.Store))
         self.loaded = ordered(x.attr for x in self.uses if isinstance(x.ctx, ast.Load))
         shared = [x for x in node.body if isinstance(x, ast.Assign | ast.AnnAssign)]
@@ -204,4 +207,4 @@ def _does_nothing(node: ast.stmt) -> bool:
     match node:
         case ast.Pass() | ast.Return(None | ast.Constant(None)) | ast.Expr(ast.Constant()):
             return True
-    return isinstance(node, ast.Raise) and "NotImplementedError" in ast.unparse(node)
+    return isinstance(node, ast.Raise)

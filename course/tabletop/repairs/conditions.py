@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Iterator
+from itertools import combinations
 
 from tabletop.repairs.code import Code, Site
 from tabletop.repairs.kinds import Kind
@@ -77,9 +78,11 @@ def _sides(code: Code, node: ast.Compare) -> Iterator[Edit]:
 def _accepting_more(code: Code, node: ast.Compare, accepted: list[str]) -> Iterator[Edit]:
     left = code.atom(node.left)
     word = "not in" if isinstance(node.ops[0], ast.NotEq | ast.NotIn) else "in"
-    for text in code.clues.texts:
-        more = f"{left} {word} ({', '.join(accepted)}, {text!r})"
-        yield code.swap(node, more, Kind.TOO_FEW, 3.2)
+    known = [getattr(each, "value", None) for each in ast.walk(node)]
+    texts = [repr(text) for text in code.clues.texts if text not in known]
+    for more in [*combinations(texts, 1), *combinations(texts, 2)]:
+        wider = f"{left} {word} ({', '.join([*accepted, *more])})"
+        yield code.swap(node, wider, Kind.TOO_FEW, 2 + len(more) / 10)
     for tidying in (".lower()", ".strip()", ".strip().lower()"):
         yield code.swap(node.left, left + tidying, Kind.TOO_FEW, 3)
 
@@ -94,7 +97,7 @@ def _joined(code: Code, node: ast.BoolOp) -> Iterator[Edit]:
     yield code.swap(node, f" {word} ".join(parts[::-1]), Kind.ORDER, 4.2)
     for index in range(len(parts)):
         rest = f" {word} ".join(parts[:index] + parts[index + 1 :])
-        yield code.swap(node, rest, Kind.CONDITION, 3.5)
+        yield code.swap(node, rest, Kind.CONDITION, 2.7)
     first, last = node.values[0], node.values[-1]
     if isinstance(first, ast.Compare) and not isinstance(last, ast.Compare):
         opening = code.text[code.span(first)[0] : code.span(first.comparators[-1])[0]]

@@ -86,7 +86,7 @@ def _return(code: Code, site: Site) -> Iterator[Edit]:
         yield code.swap(node, f"return {result}", Kind.VALUE, 4 + extra, old)
     if node.value is None:
         return
-    if function.owner:
+    if function.owner and ("," in old or "[" in old):
         for form in ("{}({})", "{}(({}))"):
             made = form.format(function.owner.name, old)
             yield code.swap(node.value, made, Kind.VALUE, 3, old)
@@ -103,7 +103,7 @@ def _assignment(code: Code, site: Site) -> Iterator[Edit]:
         yield code.swap(node, value, Kind.GIVES_NONE, 1.8, method.attr)
         steps = f"{value}\n{code.indent(node.lineno)}{target} = {kept}"
         yield code.swap(node, steps, Kind.GIVES_NONE, 1.9, method.attr)
-    for sign in ("=", "+=", "-="):
+    for sign in ("=", "+=", "-=") if value != "0" else ():
         yield code.swap(
             node, f"{target} {sign} {value}", Kind.OPERATOR, 2.6 if sign != "-=" else 3.6
         )

@@ -39,12 +39,17 @@ _MISTYPED = [
 
 def error_line(text: str) -> int:
     """The line at which Python gives up, or 0 if it can read the whole text."""
+    return error_in(text)[0]
+
+
+def error_in(text: str) -> tuple[int, str]:
     try:
         with warnings.catch_warnings(action="ignore"):
             compile(text, "<answer>", "exec", dont_inherit=True)
     except UNREADABLE as error:
-        return max(1, min(getattr(error, "lineno", 1) or 1, text.count("\n") + 1))
-    return 0
+        number = max(1, min(getattr(error, "lineno", 1) or 1, text.count("\n") + 1))
+        return number, re.sub(r" (on|at) line \d+", "", getattr(error, "msg", ""))
+    return 0, ""
 
 
 def edits(text: Text, at: int) -> Iterator[Edit]:

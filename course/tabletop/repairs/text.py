@@ -6,10 +6,8 @@ from collections.abc import Iterable
 from itertools import accumulate
 from typing import NamedTuple
 
+from tabletop.engine.bench import Splice as Splice
 from tabletop.repairs.kinds import Kind
-
-# A start, an end, and the text that takes their place.
-Splice = tuple[int, int, str]
 
 
 class Edit(NamedTuple):

@@ -161,6 +161,8 @@ def _call(code: Code, site: Site) -> Iterator[Edit]:
     inner = [*node.args[:1], *([node.func.value] if isinstance(node.func, ast.Attribute) else [])]
     for each in inner if not isinstance(site.parent, ast.Expr) else ():
         yield code.swap(node, code.atom(each), Kind.SPARE_STEP, 3.7)
+    for index in (0, 1) if short in ("min", "max") and len(given) == 1 else ():
+        yield code.swap(node, f"{code.atom(inner[0])}[{index}]", Kind.SPARE_STEP, 3.6)
     if short in ("sorted", "set") and given:
         yield code.swap(node, f"list({given[0]})", Kind.SPARE_STEP, 3.6)
     for parameter in function.parameters:

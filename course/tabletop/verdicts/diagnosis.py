@@ -1,6 +1,6 @@
 """Names the mistake behind a failure. A sign is what the answer does, whatever its style."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
@@ -74,24 +74,22 @@ class Mistake:
 
 
 class Advice(NamedTuple):
-    """Given when `check` passes, and `scenario` is true or raises. It never costs a mark."""
+    """Given when `check` passes, and `scenario` is true. It never costs a mark."""
 
     check: str
     scenario: str
     remark: Remark
+    or_raises: bool = False
 
 
 @dataclass(frozen=True)
 class Guide:
     """What is known of one exercise's mistakes. The first whose sign is seen is named.
 
-    For a class, `sample` builds an object, and `members` names what each check is about.
-    Those marked with @ are read without brackets. Where finding the fault is the exercise,
-    `searched=False` switches off the search for repairs, and with it error carried forward.
+    Where finding the fault is the exercise, `searched=False` switches off the search for
+    repairs, and with it error carried forward.
     """
 
-    sample: str = ""
-    members: Mapping[str, str] = field(default_factory=dict)
     advice: Sequence[Advice] = ()
     mistakes: list[Mistake] = field(default_factory=list)
     searched: bool = True
@@ -114,9 +112,10 @@ class Guide:
     def advise(self, verdicts: Sequence[Verdict], subject: Subject) -> list[Remark]:
         passed = {verdict.check for verdict in verdicts if verdict.passed}
         remarks = []
-        for check, scenario, remark in self.advice:
+        for check, scenario, remark, or_raises in self.advice:
             with suppress(NoEvidence):
-                if check in passed and ((seen := probed(subject, scenario)).error or seen.value):
+                seen = probed(subject, scenario) if check in passed else Observation()
+                if seen.value or (or_raises and seen.error):
                     remarks.append(remark)
         return remarks
 
@@ -125,11 +124,14 @@ def _id(sign: Sign) -> str:
     return sign.__name__.replace("_", "-")
 
 
-def named(verdict: Verdict, subject: Subject, guide: Guide, mistakes: Sequence[Mistake]) -> Verdict:
-    if verdict.status == "failed" and verdict.failure:
+def named(
+    verdict: Verdict, subject: Subject, guide: Guide, mistakes: Sequence[Mistake]
+) -> Remark | None:
+    """The first of these mistakes whose sign is seen."""
+    if verdict.failure:
         case = Case(verdict.check, verdict.failure, subject, guide)
         for mistake in mistakes:
             with suppress(NoEvidence):
                 if mistake.concerns(verdict.check) and mistake.sign(case):
-                    return replace(verdict, mistake=mistake.remark)
-    return verdict
+                    return mistake.remark
+    return None

@@ -26,11 +26,13 @@ def _first_failure(
     scenarios: Sequence[str], trial: Trial, subject: Subject, reference: Observer
 ) -> Failure | None:
     owed, observed = reference(scenarios), subject.observe(scenarios)
-    if observed == owed:
+    if observed == owed and not trial.exact:
         return None
     # Strict, so that a scenario with no observation can never count as passed.
     for scenario, expected, seen in zip(scenarios, owed, observed, strict=True):
-        if seen != expected and (failure := failure_of(scenario, trial, expected, seen)):
+        if (trial.exact or seen != expected) and (
+            failure := failure_of(scenario, trial, expected, seen)
+        ):
             return failure
     return None
 

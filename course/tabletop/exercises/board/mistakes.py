@@ -15,15 +15,7 @@ def _second(case: Case, pair: tuple[int, int], onright: bool, look: str = "str(b
     return _after(case, ((1, 2), True), (pair, onright), look=look)
 
 
-GUIDE = Guide(
-    "board()",
-    {
-        "board-empty": "@empty play",
-        "board-ends": "@left @right",
-        "board-repr": "__repr__",
-        "board-extend": "play",
-    },
-)
+GUIDE = Guide()
 
 
 @GUIDE.mistake("board-*", "All boards share one line", "State")

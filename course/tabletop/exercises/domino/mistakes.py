@@ -31,6 +31,7 @@ _ADVICE = [
             "A class with `__eq__` needs a `__hash__` that gives equal tiles the same number.",
             "Equal tiles",
         ),
+        or_raises=True,
     ),
     Advice(
         "domino-equality",
@@ -41,21 +42,12 @@ _ADVICE = [
             "Return `NotImplemented` when `other` is not a domino, and Python will answer False.",
             "Equal tiles",
         ),
+        or_raises=True,
     ),
 ]
 
 
-GUIDE = Guide(
-    "domino((1, 3))",
-    {
-        "domino-ends": "@left @right",
-        "domino-repr": "__repr__",
-        "domino-invert": "invert",
-        "domino-equality": "__eq__",
-        "domino-contains": "__contains__",
-    },
-    _ADVICE,
-)
+GUIDE = Guide(_ADVICE)
 
 
 @GUIDE.mistake("domino-ends", "The ends are sorted")
@@ -120,12 +112,6 @@ def invert_not_a_tile(case: Case) -> object:
 def invert_does_not_swap(case: Case) -> object:
     """The new tile's left end is this tile's right end."""
     return _for_all(case, "(d.invert().left, d.invert().right) == (a, b)")
-
-
-@GUIDE.mistake("domino-invert game-set", "`domino` is given two numbers, not one pair")
-def pair_brackets_missing(case: Case) -> object:
-    """A pair needs brackets of its own: `domino((1, 3))`."""
-    return case.raised("TypeError", "domino.__init__() takes 2", "3 were given")
 
 
 @GUIDE.mistake("domino-equality", "Equal tiles never compare equal")

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from tabletop.exercises.domino.mistakes import pair_brackets_missing
 from tabletop.verdicts.diagnosis import Case, Guide
 
 _OUTCOME = "bool(g.over), g.winner, g.score"
@@ -20,18 +19,7 @@ def _set_size(case: Case) -> Any:
     return case.value("len(game.full_set())")
 
 
-GUIDE = Guide(
-    "game([hand([domino((1, 3))]), hand([domino((3, 4))])], trace=False)",
-    {
-        "game-set": "full_set",
-        "game-deal": "deal",
-        "game-moves": "legal_moves",
-        "game-pass": "pass_turn",
-        "game-out": "@over @winner @score",
-        "game-blocked": "@over @winner @score",
-    },
-    mistakes=[pair_brackets_missing],
-)
+GUIDE = Guide()
 
 
 @GUIDE.mistake("game-set", "The set has each tile both ways round")
@@ -69,16 +57,13 @@ def tile_dealt_twice(case: Case) -> object:
 
 @GUIDE.mistake("game-moves", "A tile that fits both ends is listed once")
 def one_end_listed(case: Case) -> object:
-    """Each end is a move of its own. Use two `if`s, and not `elif`."""
-    return (
-        _opened(
-            case,
-            [[(1, 2), (2, 3), (5, 5)], [(3, 1), (6, 6)]],
-            "g.board.play(domino((2, 3)), True)",
-            "len(g.legal_moves())",
-        )
-        == 1
-    )
+    """Each end is a move of its own. Try every tile at both ends, even when it fits the first."""
+
+    def moves(held: tuple[int, int]) -> Any:
+        hands = [[(1, 2), (2, 3), (5, 5)], [held, (6, 6)]]
+        return _opened(case, hands, "g.board.play(domino((2, 3)), True)", "len(g.legal_moves())")
+
+    return [moves(held) for held in ((3, 1), (3, 4), (1, 4), (4, 5))] == [1, 1, 1, 0]
 
 
 @GUIDE.mistake("game-play", "The turn does not move on")

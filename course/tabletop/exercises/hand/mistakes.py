@@ -34,18 +34,7 @@ _ADVICE = [
 ]
 
 
-GUIDE = Guide(
-    "hand([domino((1, 3))])",
-    {
-        "hand-length": "__len__",
-        "hand-repr": "__repr__",
-        "hand-contains": "__contains__",
-        "hand-has_a": "has_a",
-        "hand-points": "points",
-        "hand-play": "play",
-    },
-    _ADVICE,
-)
+GUIDE = Guide(_ADVICE)
 
 
 @GUIDE.mistake("hand-*", "All hands share one list", "Two names, one list")

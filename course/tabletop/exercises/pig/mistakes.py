@@ -19,7 +19,7 @@ def _won(case: Case, then: str = "") -> Any:
     return _after(case, "65h" + then, "g.player, list(g.scores), g.turn_total", "target=10")
 
 
-GUIDE = Guide("pig()", {"pig-roll": "roll", "pig-hold": "hold"})
+GUIDE = Guide()
 
 
 @GUIDE.mistake("pig-*", "All games share one list of scores", "From variables to attributes")

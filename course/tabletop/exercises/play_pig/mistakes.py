@@ -36,6 +36,10 @@ def _kinds(case: Case) -> list[str]:
     return [step.kind for step in steps_of(case.value(_script([2, 3, 4, 5], ["y"])))]
 
 
+def _prompt_after_throw(case: Case) -> list[int]:
+    return numbers_in(steps_of(case.value(_script([2], [])))[-1].prompt)
+
+
 GUIDE = Guide()
 
 
@@ -60,6 +64,12 @@ def random_for_roll(case: Case) -> object:
         f"events = {_script([2, 3], ['y', 'y'])}",
         "random.getstate() != before and not any(event[0] == 'roll' for event in events)",
     )
+
+
+@GUIDE.mistake("play_pig-*", "A turn's first throw is made without asking", "Holding")
+def first_throw_unasked(case: Case) -> object:
+    """A player may hold at 0, so ask before every throw, the first of a turn too."""
+    return _kinds(case)[:4] == ["roll", "ask", "roll", "ask"] and 2 in _prompt_after_throw(case)
 
 
 @GUIDE.mistake(

@@ -1,0 +1,167 @@
+"""Looks for the line behind a check that has failed in the notebook."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from tabletop.engine.bench import Bench, Job, Tried
+from tabletop.engine.guard import Guard, Namespace
+from tabletop.engine.loading import Source, load
+from tabletop.exercises import (
+    is_searched,
+    mistake_behind,
+    names_for,
+    recording,
+    subject_in,
+    visible_verdicts,
+)
+from tabletop.lesson.finding import notebooks_with, place_of
+from tabletop.lesson.live_code import LastRun, cells_behind, failed_run
+from tabletop.repairs.evidence import Evidence
+from tabletop.repairs.kinds import Kind
+from tabletop.repairs.listing import Listing
+from tabletop.repairs.outcome import Outcome
+from tabletop.verdicts.checks import Check
+from tabletop.verdicts.model import Failure, Verdict
+
+# About half a second's work, so that a failed check still answers within a second.
+_BUDGET = 500_000
+_SECONDS_AN_EDIT = 0.2
+# Nothing confines a notebook, so code that can reach files or programs is never edited and run.
+_REACHES_OUT = re.compile(r"\b(os|shutil|subprocess|pathlib|socket|urllib|requests)\b|\bopen\(")
+
+
+def given_to(exercise: str) -> list[str]:
+    return [name for name in names_for(exercise) if name not in recording(exercise).names]
+
+
+def verdict_on_last_run(check: Check, namespace: Namespace) -> Verdict | None:
+    """A failure, if the answer cell's last run left an older answer to be checked."""
+    exercise = check.exercise
+    runs = ((x, failed_run(x, namespace, given_to(exercise))) for x in recording(exercise).names)
+    name, run = next(((name, run) for name, run in runs if run), ("", None))
+    if run is None:
+        return None
+    verdict = _verdict_on(run, check, name)
+    outcome = _search(exercise, {check.id: verdict}, namespace, [run.text], _BUDGET)
+    repairs = outcome.explained()[check.id].repairs if outcome else ()
+    return replace(verdict, repairs=repairs, mistake=None if repairs else verdict.mistake)
+
+
+def explained(check: Check, namespace: Namespace) -> Verdict:
+    """The check's verdict on the live answer, with a repair if one is found."""
+    exercise = check.exercise
+    verdicts = _with_its_needs(check, namespace)
+    verdict = verdicts[check.id]
+    if verdict.passed or verdict.status == "unwritten":
+        return verdict
+    if not (earlier := _first_wrong(recording(exercise).uses, namespace)):
+        return _repaired(check, verdicts, namespace, _BUDGET)
+    name, theirs = earlier
+    paths = notebooks_with(name, Path.cwd())
+    place = place_of(paths[0], Path.cwd()) if paths else f"the lesson on `{name}`"
+    note = (
+        f"Your `{name}` fails a check of its own, in {place}. Put that right and save it. "
+        "Then run this notebook's first cell again, and your answer cell."
+    )
+    outcome = _search(name, theirs, namespace, _cells(name, namespace), _BUDGET // 2)
+    if not (outcome and outcome.final):
+        # Any edit of the logic might only make up for the earlier fault, and blame a right line.
+        found = _repaired(check, verdicts, namespace, _BUDGET // 2, slips_only=True)
+        return found if found.repairs else replace(verdict, mistake=None, note=note)
+    mended = _reloaded(exercise, namespace, name, outcome.final.text)
+    if not (verdicts := _with_its_needs(check, mended))[check.id].passed:
+        found = _repaired(check, verdicts, mended, _BUDGET // 2)
+        return replace(found, note=note)
+    repairs = tuple(replace(each.repair, notebook=place) for each in outcome.final.changes)
+    return replace(verdict, status="failed", mistake=None, repairs=repairs, note=note)
+
+
+def _verdict_on(run: LastRun, check: Check, name: str) -> Verdict:
+    if run.misnamed:
+        note = f"Your last run of the answer cell made `{run.misnamed}`, and not `{name}`."
+        mistake = Kind.CAPITAL.remark(run.misnamed, name)
+        return Verdict(check.id, check.title, "failed", mistake=mistake, note=note)
+    note = "Your last run of the answer cell failed. Put that right, and run the cell again."
+    failure = Failure("", "", "", observed=run.error)
+    return Verdict(check.id, check.title, "failed", failure=failure, note=note)
+
+
+def _with_its_needs(check: Check, namespace: Namespace) -> dict[str, Verdict]:
+    """Its verdict, and if it is blocked, those of the checks that it depends on."""
+    subject = subject_in(namespace, check.exercise)
+    (verdict,) = visible_verdicts(check.exercise, subject, only=check.id)
+    if verdict.status != "blocked":
+        return {check.id: verdict}
+    checks = {each.id: each for each in recording(check.exercise).checks}
+    needed = list(check.needs)
+    for id_ in needed:
+        needed += [each for each in checks[id_].needs if each not in needed]
+    roots = visible_verdicts(check.exercise, subject, only=" ".join(needed))
+    return {each.check: each for each in [*roots, verdict]}
+
+
+def _first_wrong(
+    uses: Sequence[str], namespace: Namespace
+) -> tuple[str, dict[str, Verdict]] | None:
+    for name in uses:
+        verdicts = visible_verdicts(name, subject_in(namespace, name))
+        if not all(each.passed for each in verdicts):
+            return name, {each.check: each for each in verdicts}
+    return None
+
+
+def _repaired(
+    check: Check,
+    verdicts: dict[str, Verdict],
+    namespace: Namespace,
+    budget: int,
+    slips_only: bool = False,
+) -> Verdict:
+    exercise = check.exercise
+    outcome = _search(exercise, verdicts, namespace, _cells(exercise, namespace), budget)
+    changes = outcome.final.changes if outcome and outcome.final else ()
+    if not outcome or (slips_only and not all(each.edit.kind.is_slip for each in changes)):
+        return verdicts[check.id]
+    return outcome.explained()[check.id]
+
+
+def _cells(exercise: str, namespace: Namespace) -> list[str]:
+    return cells_behind(recording(exercise).names, namespace, given_to(exercise))
+
+
+def _reloaded(exercise: str, namespace: Namespace, earlier: str, text: str) -> Namespace:
+    """The student's answers, loaded afresh with this text for one of the earlier ones."""
+    sources = []
+    for name in (*recording(exercise).uses, exercise):
+        names = recording(name).names
+        listing = Listing(_cells(name, namespace), names)
+        whole = text if name == earlier else listing.trimmed(listing.text)
+        sources.append(Source(name, (whole,), names=() if names == (name,) else names))
+    with Guard() as guard:
+        loaded = load(sources, guard)
+    return {**namespace, **loaded.names}
+
+
+def _search(
+    exercise: str, verdicts: dict[str, Verdict], namespace: Namespace, cells: list[str], budget: int
+) -> Outcome | None:
+    recorded = recording(exercise)
+    if not (cells and is_searched(exercise, recorded.checks)):
+        return None
+    if _REACHES_OUT.search(re.sub(r"#.*", "", "\n".join(cells))):
+        return None
+    scope = {name: value for name, value in namespace.items() if name not in recorded.names}
+    bench = Bench(scope, names_for(exercise))
+
+    def workbench(job: Job) -> list[Tried]:
+        with Guard([scope], cpu_seconds=_SECONDS_AN_EDIT) as guard:
+            return bench.run(job, guard)
+
+    evidence = Evidence(recorded.checks, recorded.reference, workbench, budget)
+    listing, namer = Listing(cells, recorded.names), partial(mistake_behind, recorded.checks)
+    used = set(re.findall(r"\w+", listing.text))
+    given = [name for name in scope if name in used or name in names_for(exercise)]
+    return Outcome(verdicts, evidence, listing, given, namer)

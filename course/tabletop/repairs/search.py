@@ -1,0 +1,101 @@
+"""Repairs one failing check after another, until none is left or the budget is spent."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from tabletop.repairs.code import Clues, Code
+from tabletop.repairs.evidence import Probe
+from tabletop.repairs.goal import Goal
+from tabletop.repairs.versions import Version, without
+from tabletop.verdicts.checks import Trial
+from tabletop.verdicts.model import Verdict
+
+_MOST_CHANGES = 8
+
+
+def repaired(start: Version, targets: Sequence[str], clues: Clues) -> Version:
+    """`start`, with what changes were found for the checks `targets`. Each of them is needed."""
+    version, evidence = start, start.evidence
+    attempts: Counter[str] = Counter()
+    given_up: set[str] = set()
+    while len(version.changes) < _MOST_CHANGES:
+        verdicts = version.verdicts(targets)
+        if version.changes and not _open(version, verdicts, given_up, clues):
+            verdicts = version.verdicts(touched(start, version, targets), confirmed=True)
+        if evidence.left < 0 or not (waiting := _open(version, verdicts, given_up, clues)):
+            break
+        target = min(waiting, key=lambda id_: attempts[id_])
+        floor = evidence.left * 0.35 if len(waiting) > 1 else 0
+        goals = (Goal(version, x, clues, floor) for x in _trials(version, verdicts, target))
+        if found := next(filter(None, (goal.reached() for goal in goals)), None):
+            version, given_up = found, {id_ for id_ in given_up if attempts[id_] > 1}
+        else:
+            attempts[target] += 1
+            given_up.add(target)
+    return _pared(version, touched(start, version, targets))
+
+
+def touched(start: Version, version: Version, targets: Sequence[str]) -> list[str]:
+    """The checks that failed at some point. The others passed before, and are left alone."""
+    if any(change.unreadable for change in version.changes):
+        return list(targets)
+    versions = [start, *(change.before for change in version.changes), version]
+    always = set.intersection(*(each.passing(targets) for each in versions))
+    return [id_ for id_ in targets if id_ not in always]
+
+
+def _open(
+    version: Version, verdicts: dict[str, Verdict], given_up: set[str], clues: Clues
+) -> list[str]:
+    """The failing checks in which a repair could be honest.
+
+    Where a scenario runs through a method that is unwritten, or that failed an earlier check and
+    could not be repaired, an edit could only go round that method, and would blame a right line.
+    """
+    failing = {id_: v for id_, v in verdicts.items() if v.failure and id_ not in given_up}
+    failing = {id_: v for id_, v in failing.items() if not _is_unwritten(v)}
+    if not failing:
+        return []
+    functions = Code(version.text, clues).functions
+    unwritten = {each.node.lineno for each in functions if each.is_unwritten}
+    heads = {each.node.lineno for each in functions if each.name != "__init__"}
+
+    def ran(verdict: Verdict) -> frozenset[int]:
+        return version.lines_run([verdict.failure.scenario])[0] if verdict.failure else frozenset()
+
+    def is_in_the_way(root: Verdict, verdict: Verdict) -> bool:
+        if root.title != verdict.blocked_by or root.check in failing:
+            return False
+        errors = {each.failure.observed.message for each in (root, verdict) if each.failure}
+        return (len(errors) == 1 and errors != {""}) or bool(ran(root) & ran(verdict) & heads)
+
+    return [
+        id_
+        for id_, verdict in failing.items()
+        if not ran(verdict) & unwritten
+        if not any(is_in_the_way(root, verdict) for root in verdicts.values())
+    ]
+
+
+def _is_unwritten(verdict: Verdict) -> bool:
+    error = verdict.failure.observed.error if verdict.failure else ""
+    return error in ("NotImplementedError", "SyntaxError")
+
+
+def _trials(version: Version, verdicts: dict[str, Verdict], target: str) -> Iterator[Trial]:
+    """The trial that failed; then its stand-ins, if another check's fault may be in its way."""
+    check, failure = version.evidence.checks[target], verdicts[target].failure
+    probes: list[Probe | None] = [version.first_failing(trial) for trial in check.trials]
+    yield next(probe.trial for probe in probes if probe and version.failure(probe) is failure)
+    if any(each.status == "failed" for id_, each in verdicts.items() if id_ != target):
+        yield from (trial for trial in check.fallbacks if version.first_failing(trial))
+
+
+def _pared(version: Version, ids: Sequence[str]) -> Version:
+    """Without the changes that no check needs in order to pass."""
+    for change in reversed(version.changes):
+        lesser = without(version, [change])
+        if lesser and (won := version.passing(ids, confirmed=True)) <= lesser.passing(ids):
+            if not won or won <= lesser.passing(won, confirmed=True):
+                version = lesser
+    return version

@@ -1,0 +1,35 @@
+"""Waits only once for a constructor that never ends, though every check has to call it."""
+
+from collections.abc import Callable, Sequence
+
+from tabletop.engine.guard import RanTooLong
+from tabletop.engine.observation import Observation
+
+# Observes scenarios, with this share of the usual time for each.
+TimedObserver = Callable[[Sequence[str], float], list[Observation]]
+
+_SHORT_SHARE = 0.05
+
+
+class Patience:
+    """For one answer. With `anywhere`, any function that has hung is waited for only once."""
+
+    def __init__(self, anywhere: bool = False) -> None:
+        self._anywhere = anywhere
+        self._hung: set[str] = set()
+
+    def observe(self, observer: TimedObserver, scenarios: Sequence[str]) -> list[Observation]:
+        if self._hung:
+            seen = observer(scenarios, _SHORT_SHARE)
+            if not _timed_out(seen) or (len(seen) == 1 and seen[-1].function in self._hung):
+                return seen
+        seen = observer(scenarios, 1.0)
+        # Only the first scenario counts: a later one may be slow just because it is large.
+        function = seen[0].function if _timed_out(seen[:1]) else ""
+        if function and (self._anywhere or function.endswith(".__init__")):
+            self._hung.add(function)
+        return seen
+
+
+def _timed_out(seen: list[Observation]) -> bool:
+    return bool(seen) and seen[-1].message == RanTooLong.reason
