@@ -15,6 +15,7 @@ from autograder.folder.course import Course
 from autograder.sandbox.runner import Sandbox
 from tabletop.engine.loading import Problem
 from tabletop.exercises import guide, mistake_behind
+from tabletop.repairs.outcome import CANNOT_EDIT
 from tabletop.verdicts.judge import Judge
 from tabletop.verdicts.model import Failure, Remark, Verdict
 
@@ -119,10 +120,17 @@ class Examiner:
             "a mistake, so that mistake may have been charged twice. Check the marks by hand."
             for earlier in sorted(() if all_pass else mixes.leans_on)
         ]
-        if outcome := search(mixes, verdicts):
-            carry = self.carry_forward
-            examined.verdicts = outcome.carried_forward() if carry else outcome.explained()
-            examined.put_right = {name: (outcome.put_right,)} if outcome.put_right else {}
+        try:
+            if outcome := search(mixes, verdicts):
+                carry = self.carry_forward
+                examined.verdicts = outcome.carried_forward() if carry else outcome.explained()
+                examined.put_right = {name: (outcome.put_right,)} if outcome.put_right else {}
+        except CANNOT_EDIT as error:
+            if self.carry_forward:
+                examined.attention.append(
+                    f"The search for a repair of {name} failed ({type(error).__name__}: {error}), "
+                    "so one mistake may have cost several checks. Check the marks by hand."
+                )
         return examined
 
 

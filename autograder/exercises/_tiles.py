@@ -10,6 +10,9 @@ PIPS = range(7)
 ORIENTED: list[Pair] = list(product(PIPS, PIPS))
 FULL_SET: list[Pair] = [(low, high) for low, high in ORIENTED if low <= high]
 
+# True == 1 and False == 0, so comparing values cannot tell a truth value from a player's number.
+IS_A_TRUTH_VALUE = "isinstance(g.winner, bool)"
+
 
 def turned(pair: Pair) -> Pair:
     return pair[1], pair[0]

@@ -126,6 +126,12 @@ def _some(sequences: Sequences) -> Sequences:
     ]
 
 
+def _with_long_lines(sequences: Sequences) -> Sequences:
+    """Lines of 7 and of 28 tiles among the visible ones."""
+    lines_of = {len(moves): moves for moves in sequences[1]}
+    return [*sequences[0], lines_of[7], lines_of[28]], sequences[1]
+
+
 _RETURNS: Sequences = (_FIRST[0][1:] + _FITS[0], _FIRST[1] + _some(_FITS)[1])
 # A board that does nothing refuses everything, so refusing is shown beside accepting.
 _CARRIES_ON: list[Moves] = [
@@ -190,7 +196,7 @@ EXERCISE = Exercise(
             section="Showing the line",
             needs=["board-empty"],
             extras=[
-                _states(_some(_FITS), "repr(b)", "board-extend"),
+                _states(_with_long_lines(_some(_FITS)), "repr(b)", "board-extend"),
                 _states(_some(_TURNS), "repr(b)", "board-extend board-turn"),
             ],
         ),

@@ -25,6 +25,7 @@ def _equal(one: Pair, other: Pair) -> str:
 _ENDS = "d.left, d.right"
 _ASSIGNMENTS = ["d.left\nd.left = 5", "d.right\nd.right = 5"]
 _COMPARED = [(1, 3), (3, 1), (2, 2), (1, 5), (5, 3), (0, 4), (1, 1), (3, 3)]
+_NEAR_MISSES = [((1, 1), (1, 3)), ((2, 2), (1, 4)), ((0, 4), (0, 5))]
 
 EXERCISE = Exercise(
     "domino",
@@ -68,7 +69,8 @@ EXERCISE = Exercise(
             "domino-equality",
             "A domino equals the same tile either way round",
             Trial(
-                [_equal((1, 3), other) for other in _COMPARED] + [_equal((1, 1), (1, 3))],
+                [_equal((1, 3), other) for other in _COMPARED]
+                + [_equal(*each) for each in _NEAR_MISSES],
                 [_equal(one, other) for one in ORIENTED for other in ORIENTED],
             ),
             section="Equal tiles",

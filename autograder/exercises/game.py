@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from autograder.exercises._exercise import Exercise, source_of
 from autograder.exercises._playouts import Move, Playout, call, playouts
-from autograder.exercises._tiles import lines, tile
+from autograder.exercises._tiles import IS_A_TRUTH_VALUE, lines, tile
 from solutions import game
 from tabletop.verdicts.checks import Check, Trial
 
@@ -236,7 +236,8 @@ EXERCISE = Exercise(
                     ],
                     _OUTCOME,
                 )
-                + _then([_SECOND_OUT], f"bool({call(((3, 0), True))}), str(g.board)"),
+                + _then([_SECOND_OUT], f"bool({call(((3, 0), True))}), str(g.board)")
+                + _then([_FIRST_OUT, _SECOND_OUT], IS_A_TRUTH_VALUE),
                 _then(_ended(_PLAIN, "out"), _OUTCOME, "bool(g.pass_turn())")
                 + _then(_under_way(_SOME_PLAIN), _OUTCOME),
             ),
@@ -249,7 +250,8 @@ EXERCISE = Exercise(
             "A blocked game goes to the lighter hand",
             Trial(
                 _then([*_BLOCKED, _PASSES.first(1)], _OUTCOME)
-                + _then(_BLOCKED[:1], "bool(g.pass_turn())"),
+                + _then(_BLOCKED[:1], "bool(g.pass_turn())")
+                + _then(_BLOCKED[:2], IS_A_TRUTH_VALUE),
                 _then(_ended(_PLAIN, "blocked", "draw"), _OUTCOME),
             ),
             section="A blocked game",

@@ -2,7 +2,7 @@
 
 from autograder.exercises._exercise import Exercise, source_of
 from autograder.exercises._pig_turns import BUSTING, FROM_88_TO_63, HOLDING, Games, seeded_games
-from autograder.exercises._tiles import lines
+from autograder.exercises._tiles import IS_A_TRUTH_VALUE, lines
 from solutions import pig
 from tabletop.players.pig_moves import as_calls
 from tabletop.verdicts.checks import Check, Trial
@@ -36,6 +36,7 @@ def _under_way(games: Games) -> Games:
 
 
 _WINS = [("65h", 10), ("64h", 10), ("63h", 10), ("664", 10), ("h65h", 10), ("6h2h5h", 10)]
+_PAST_100 = [("6" * 17 + "h", 120), ("6" * 20 + "h", 120)]
 _DEFAULT_TARGET = _short("6" * 16 + "3h", "6" * 16 + "4h", FROM_88_TO_63)
 _SINCE_THE_WIN = "before = {0}\n{1}\nafter = {0}\ng.winner, after == before".format
 
@@ -92,10 +93,17 @@ EXERCISE = Exercise(
         Check(
             "pig-winning",
             "Banking the target wins",
-            _trial(_WINS, [("2h", 1), *HOLDING, *_DEFAULT_TARGET], _ALL),
+            _trial(
+                [*_WINS, *_PAST_100, *_DEFAULT_TARGET[:2]],
+                [("2h", 1), *HOLDING, _DEFAULT_TARGET[2]],
+                _ALL,
+            ),
             section="Winning",
             needs=["pig-hold"],
-            extras=[_trial([("66165h", 10), ("661", 10)], BUSTING, _ALL, "pig-bust")],
+            extras=[
+                _trial([("66165h", 10), ("661", 10)], BUSTING, _ALL, "pig-bust"),
+                _trial([("65h", 10), ("h65h", 10)], [], IS_A_TRUTH_VALUE),
+            ],
         ),
         Check(
             "pig-finished",
@@ -123,6 +131,7 @@ EXERCISE = Exercise(
                     "pig-bust",
                     4,
                 ),
+                _trial(_short("hhhhhh", "2h3h4h5h6h2h3h"), [], _TURN, players=7),
                 _trial([("hh65h", 10)], seeded_games(3, False, 6), _ALL, "pig-winning", 3),
             ],
         ),

@@ -40,7 +40,16 @@ _HOLDS = ([("6h", 100), ("h", 100), ("6h4h", 100), ("65h43h2h5h", 100)], _unfini
 _BUSTS = ([("1", 100), ("651", 100), ("65131", 100)], [("111", 100), ("412314", 100)])
 _BANK_AND_BUST = ([("6hh51h", 100), ("651346h", 100)], _unfinished(BUSTING))
 _WINS = (
-    [("65h", 10), ("64h", 10), ("63h", 10), ("h65h", 10), ("664", 10), ("6h2h5h", 10)],
+    [
+        ("65h", 10),
+        ("64h", 10),
+        ("63h", 10),
+        ("h65h", 10),
+        ("664", 10),
+        ("6h2h5h", 10),
+        ("6" * 17 + "hhh", 120),
+        ("6" * 20 + "h", 120),
+    ],
     [
         *HOLDING,
         ("5h5h5h", 10),
@@ -121,6 +130,7 @@ EXERCISE = Exercise(
             fallbacks=[_trial(*_THREE_WINS, "calls", players=3)],
             extras=[
                 _trial(*_THREE_WINS, "calls", "play_pig-winning", players=3),
+                _trial([("hhhhhh65h", 10)], [], "calls", "play_pig-winning", players=7),
                 _trial(
                     [("11165h", 10)],
                     seeded_games(4, busts=True, count=6),

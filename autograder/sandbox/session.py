@@ -44,15 +44,14 @@ class _Lost(Exception):
 
 
 class Session:
-    """`problems` are the statements that failed to load; `tests`, what plain tests showed."""
+    """`problems` are the statements that failed to load."""
 
-    def __init__(self, sandbox: "Sandbox", sources: Sequence[Source], tests: Sequence[int]) -> None:
-        self._sandbox, self._sources, self._tests = sandbox, list(sources), list(tests)
+    def __init__(self, sandbox: "Sandbox", sources: Sequence[Source]) -> None:
+        self._sandbox, self._sources = sandbox, list(sources)
         self._process: Process | None = None
         self._confined = False
         self._at: At | None = None
         self.problems: list[Problem] = []
-        self.tests: dict[int, Observation] = {}
 
     def __enter__(self) -> Self:
         try:
@@ -118,7 +117,7 @@ class Session:
                 raise SandboxError(f"more than {_MOST_RUNAWAYS} statements had to be stopped")
             self._confined, self._at = False, None
             self._process = self._sandbox.start_process()
-            request = Load(self._sandbox.folder, self._sources, list(runaways), self._tests)
+            request = Load(self._sandbox.folder, self._sources, list(runaways))
             try:
                 ready = self._ask(self._process, request, Ready, one_step=True)
             except _Lost as lost:
@@ -126,11 +125,6 @@ class Session:
             else:
                 stopped = [Problem(place[0], seen) for place, seen in runaways.items()]
                 self.problems = stopped + ready.problems
-                self.tests = ready.tests | {
-                    cell: seen._replace(line="", line_number=0)
-                    for (name, cell, _), seen in runaways.items()
-                    if name == self._sources[-1].name and cell in self._tests
-                }
         return self._process
 
     def _runaways(self) -> dict[Place, Observation]:

@@ -38,10 +38,13 @@ def test_one_mistake_is_charged_once(grade, work, fault):
     assert (lost(result), result.attention) == (set(fault.fails), [])
 
 
-def test_private_fields_of_ones_own_classes_are_fair_unless_that_class_is_wrong(grade, work):
+def test_private_fields_of_ones_own_classes_are_fair_unless_that_class_is_past_repair(grade, work):
     work.replace("domino", "_left", "_a").replace("hand", "tile.left", "tile._a")
     assert lost(grade(work).result) == set()
-    work.replace("domino", "self._a, self._right = p", "self._a, self._right = p[0], 0")
+    work.replace("domino", "self._a, self._right = p", "self._a, self._right = p[0], p[0]")
+    result = grade(work).result
+    assert (lost(result), result.attention) == ({"domino-ends"}, [])
+    work.replace("domino", "p[0], p[0]", "divmod(len(str(p)), 4)")
     assert "may have been charged twice" in grade(work).result.attention[0]
 
 

@@ -11,7 +11,6 @@ from typing import IO, NoReturn, TypeVar
 import msgspec
 
 from autograder.sandbox.inside import kit
-from autograder.sandbox.inside.assert_cells import run_notebook
 from autograder.sandbox.inside.confinement import confine, kill_after
 from autograder.sandbox.inside.messages import (
     At,
@@ -104,16 +103,7 @@ def _load(request: Load, settings: Settings, replies: IO[bytes]) -> Loaded:
 
     with _LoadingGuard((), settings.load_seconds, math.inf, settings.output_characters) as guard:
         guard.replies = replies
-        sources = request.sources[:-1] if request.tests else request.sources
-        loaded = load(sources, guard, request.skip, before)
-        tests = {}
-        if request.tests:
-            kit.offer_earlier(loaded.names)
-            notebook = request.sources[-1]
-            with importable(loaded.modules):
-                tests = run_notebook(
-                    notebook, request.tests, loaded.names, guard, request.skip, before
-                )
+        loaded = load(request.sources, guard, request.skip, before)
     kill_after(0)
-    send(replies, Ready(loaded.problems, tests))
+    send(replies, Ready(loaded.problems))
     return loaded

@@ -29,12 +29,11 @@ class Settings(msgspec.Struct):
 
 
 class Load(msgspec.Struct, tag=True):
-    """Load `sources` in `folder`. With `tests`, the last is a notebook, and those its tests."""
+    """Load `sources` in `folder`."""
 
     folder: str
     sources: list[Source]
     skip: list[Place]
-    tests: list[int]
 
 
 class Observe(msgspec.Struct, tag=True):
@@ -75,7 +74,6 @@ class RanAway(msgspec.Struct, tag=True):
 
 class Ready(msgspec.Struct, tag=True):
     problems: list[Problem]
-    tests: dict[int, Observation]
 
 
 class Observed(msgspec.Struct, tag=True):

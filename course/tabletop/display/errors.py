@@ -6,7 +6,8 @@ _MEANINGS = {
     "AttributeError": "The code asks an object for an attribute that it does not have, or that "
     "cannot be set. Check the spelling, and that `__init__` stores it on `self`.",
     "EOFError": "Nobody can type a reply while the code is being checked.",
-    "ImportError": "An answer can import Python's library and NumPy, but nothing of the course.",
+    "ImportError": "The code imports something that is not installed here, "
+    "or that an answer may not use.",
     "IndexError": "The code asks a list for a position that it does not have. "
     "An empty list has none at all.",
     "KeyError": "The code asks a dictionary for a key that it does not have.",

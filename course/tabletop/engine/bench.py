@@ -155,7 +155,7 @@ def _whole(text: str, traced: bool) -> tuple[tuple[CodeType, ...], list[_Part]]:
     for index, top in enumerate(nodes):
         owner, members = (top.name, top.body) if isinstance(top, ast.ClassDef) else ("", [top])
         for node in (each for each in members if isinstance(each, ast.FunctionDef)):
-            first = min(each.lineno for each in [node, *node.decorator_list])
+            first = min([node.lineno, *(each.lineno for each in node.decorator_list)])
             body, end = starts[node.lineno + 1] - 1, starts[(node.end_lineno or 0) + 1]
             parts.append(_Part(starts[first], body, end, index, owner, first))
     file = _TRACED_FILE if traced else _FILE
@@ -190,7 +190,7 @@ def _edited(text: str, splice: Splice) -> tuple[CodeType, ...]:
 def _with_part(statement: CodeType, part: _Part, source: str, flags: int) -> CodeType | None:
     """The statement, with this source for one function. None if more than its body differs."""
     source = f"class {part.owner}:\n{source}" if part.owner else source
-    fresh = compile(counted_source(source), _FILE, "exec", flags, True)
+    fresh: CodeType = compile(counted_source(source), _FILE, "exec", flags, True)
     if not part.owner:
         return fresh
     (body,), made = _inner(statement)[-1:], _inner(_inner(fresh)[-1])

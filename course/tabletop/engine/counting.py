@@ -10,7 +10,7 @@ _LOOP_AND_BODY = re.compile(r"(?m)^[ \t]*(?:while|for)\b[^#\n]*:[ \t]*(?:#.*)?\n
 
 
 def counted_source(source: str) -> str | ast.Module:
-    """Text compiles twice as fast as a tree, so loops that are plainly laid out are done as text."""
+    """Text compiles twice as fast as a tree, so plainly laid out loops are done as text."""
     text, count = _LOOP_AND_BODY.subn(rf"\g<0>\1{COUNTER}()\n", source)
     return text if count == len(_LOOP.findall(source)) else counted(ast.parse(source), False)
 

@@ -80,7 +80,7 @@ def _functions_of(thing: Any) -> Iterator[FunctionType]:
     if isinstance(thing, type):
         members = [each for base in thing.__mro__ for each in vars(base).values()]
     for member in members:
-        inner = member.fget if isinstance(member, property) else member
+        inner: Any = member.fget if isinstance(member, property) else member
         inner = inner.__func__ if isinstance(inner, staticmethod | classmethod) else inner
         is_theirs = inspect.isfunction(inner) and inner.__globals__.get("__name__") == "__main__"
         if is_theirs and linecache.getlines(inner.__code__.co_filename):

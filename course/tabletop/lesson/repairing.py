@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -22,7 +23,7 @@ from tabletop.lesson.live_code import LastRun, cells_behind, failed_run
 from tabletop.repairs.evidence import Evidence
 from tabletop.repairs.kinds import Kind
 from tabletop.repairs.listing import Listing
-from tabletop.repairs.outcome import Outcome
+from tabletop.repairs.outcome import CANNOT_EDIT, Outcome
 from tabletop.verdicts.checks import Check
 from tabletop.verdicts.model import Failure, Verdict
 
@@ -164,4 +165,6 @@ def _search(
     listing, namer = Listing(cells, recorded.names), partial(mistake_behind, recorded.checks)
     used = set(re.findall(r"\w+", listing.text))
     given = [name for name in scope if name in used or name in names_for(exercise)]
-    return Outcome(verdicts, evidence, listing, given, namer)
+    with suppress(*CANNOT_EDIT):
+        return Outcome(verdicts, evidence, listing, given, namer)
+    return None

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from tabletop.repairs.code import LOOPS, Code, Function, bound_in, last_line, on_self, ordered
+from tabletop.repairs.code import LOOPS, Code, Function, bound_in, last_line, on_self, ordered, walk
 from tabletop.repairs.kinds import Kind
 from tabletop.repairs.names import mirrored
 from tabletop.repairs.statements import results
@@ -48,7 +48,7 @@ def _blocks(code: Code, block: Block) -> Iterator[Block]:
         yield block
     for node in block.body:
         for part in ("body", "orelse"):
-            if isinstance(node, (*LOOPS, ast.If, ast.Try, ast.With)) and getattr(node, part, ()):
+            if isinstance(node, (*LOOPS, ast.If, ast.Try, ast.With)) and vars(node).get(part):
                 holders = (node, *block.holders) if not is_elif else block.holders
                 yield from _blocks(code, Block(getattr(node, part), holders, block.function))
 
@@ -58,7 +58,7 @@ def _drops(code: Code, block: Block, index: int) -> Iterator[Edit]:
     splice = code.without(node.lineno, last_line(node))
     if len(block.body) == 1:
         splice = (*code.span(node), "pass")
-    yield Edit(splice, Kind.SPARE_STEP, 4.4 if hasattr(node, "body") else 3.3, (node.lineno,))
+    yield Edit(splice, Kind.SPARE_STEP, 3.8 if hasattr(node, "body") else 3.3, (node.lineno,))
 
 
 def _moving(code: Code, node: ast.stmt, below: int, indent: str, kind: Kind, cost: float) -> Edit:
@@ -160,13 +160,13 @@ def _openings(code: Code, function: Function) -> Iterator[Edit]:
 def _never_started(code: Code, function: Function) -> list[str]:
     owner = function.owner
     if owner and function.name == "__init__":
-        set_here = [x.attr for x in ast.walk(function.node) if on_self(x)]
+        set_here = [x.attr for x in walk(function.node) if on_self(x)]
         methods = [method.name for method in owner.methods]
         wanted = ordered([*owner.loaded, *owner.stored])
         return [f"self.{name}" for name in wanted if name not in set_here + methods]
     started = [*bound_in(x for x in function.body if isinstance(x, ast.Assign))]
-    nodes = [each for statement in function.body for each in ast.walk(statement)]
-    grown = [x.target for x in nodes if isinstance(x, ast.AugAssign)]
+    nodes = [each for statement in function.body for each in walk(statement)]
+    grown: list[Any] = [x.target for x in nodes if isinstance(x, ast.AugAssign)]
     grown += [x.value for x in nodes if isinstance(x, ast.Attribute) and x.attr == "append"]
     grown += [x.value for x in nodes if isinstance(x, ast.Return) and x.value]
     names = ordered(each.id for each in grown if isinstance(each, ast.Name))
@@ -185,13 +185,16 @@ def _additions(code: Code, block: Block, ran: list[int], steps: list[str]) -> It
             if not isinstance(node, _LEAVING):
                 splice = code.below(last_line(node), _indented(step, indent))
                 yield Edit(
-                    splice, Kind.MISSING_STEP, 4.7 if at_the_end else 5.6, (last_line(node),)
+                    splice,
+                    Kind.MISSING_STEP,
+                    5.8 if hasattr(node, "body") else 4.7 if at_the_end else 5,
+                    (last_line(node),),
                 )
 
 
 def _steps_elsewhere(code: Code, function: Function) -> list[str]:
     found = []
-    for node in function.owner.statements if function.owner else ast.walk(function.node):
+    for node in function.owner.statements if function.owner else walk(function.node):
         match node:
             case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)):
                 pairs = zip(targets, values, strict=False)
@@ -201,14 +204,12 @@ def _steps_elsewhere(code: Code, function: Function) -> list[str]:
                 continue
         if _is_step(node) and all(
             each.id in function.variables + code.globals or each.id == "len"
-            for each in ast.walk(node)
+            for each in walk(node)
             if isinstance(each, ast.Name)
         ):
             found.append(code.shifted(node.lineno, last_line(node), ""))
         if isinstance(node, ast.While):
-            counters = [
-                x.id for x in ast.walk(node.test) if getattr(x, "id", "") in function.values
-            ]
+            counters = [x.id for x in walk(node.test) if getattr(x, "id", "") in function.values]
             found += [f"{name} += 1" for name in counters]
     return ordered(found)[:12]
 

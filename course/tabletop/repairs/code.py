@@ -45,7 +45,7 @@ class Owner:
     def __init__(self, node: ast.ClassDef) -> None:
         self.node, self.name = node, node.name
         self.methods = [each for each in node.body if isinstance(each, ast.FunctionDef)]
-        nodes = list(ast.walk(node))
+        nodes = list(walk(node))
         self.statements = [each for each in nodes if isinstance(each, ast.stmt)]
         self.uses = [each for each in nodes if on_self(each)]
         self.stored = ordered(x.attr for x in self.uses if isinstance(x.ctx, ast.Store))
@@ -158,6 +158,11 @@ class Code(Text):
 def ordered(names: Iterable[str]) -> list[str]:
     """Each once, in order. A set's order differs from run to run, and so would a repair."""
     return list(dict.fromkeys(names))
+
+
+def walk(node: ast.AST) -> Iterator[Any]:
+    """As `ast.walk`, for callers that pick nodes by their fields."""
+    return ast.walk(node)
 
 
 def on_self(node: Any) -> Any:

@@ -5,7 +5,7 @@ from tabletop.repairs.code import Code
 from tabletop.repairs.kinds import Kind
 from tabletop.repairs.text import Edit, Splice
 
-# These slips raise an error. Where there was none, such an edit could pass only by luck.
+# These slips raise a TypeError. Where there was none, such an edit could pass only by luck.
 _SHOW_AS_ERRORS = (Kind.SPARE_CALL, Kind.SQUARE, Kind.ONE_PAIR, Kind.SPARE_SELF)
 
 
@@ -15,7 +15,7 @@ def edits_of(code: Code) -> list[Edit]:
     found: dict[Splice, Edit] = {}
     for edit in sorted((x for each in families for x in each.edits(code)), key=lambda x: x.cost):
         start, end, new = edit.splice
-        is_idle = edit.kind in _SHOW_AS_ERRORS and not code.clues.error
+        is_idle = edit.kind in _SHOW_AS_ERRORS and code.clues.error != "TypeError"
         if code.text[start:end] != new and not is_idle:
             found.setdefault(edit.splice, edit)
     return list(found.values())

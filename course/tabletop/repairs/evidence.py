@@ -64,6 +64,12 @@ class Evidence:
             self._probes[id(trial)].append(probe)
         return probe
 
+    def learn_from(self, check_id: str, failure: Failure) -> None:
+        """Gain the hidden scenario on which the student's own code failed this check."""
+        for trial in self.checks[check_id].trials:
+            if failure.scenario in trial.hidden:
+                self.learn(trial, failure)
+
     def run(self, job: Job, compiled: int = 0) -> list[Tried]:
         """`compiled` is about how many characters each copy needs compiled."""
         found = self._workbench(job)

@@ -25,7 +25,7 @@ _SAMPLE = 14
 _MOST_MEASURED = 24
 _MOST_CAUGHT_OUT = 5
 # Having found an edit that leaves other faults, look this much further for a better one.
-_FURTHER_COST, _FURTHER_EDITS, _MOST_RIVALS = 1.5, 150, 6
+_FURTHER_COST, _FURTHER_EDITS, _MOST_RIVALS = 2.5, 300, 6
 
 
 class Goal:
@@ -134,6 +134,13 @@ class Goal:
         for trial in [self._trial, *self._kept]:
             if caught := edited.first_failing(trial):
                 return self._caught_by(caught)
+        if all(change.edit.kind.is_slip for change in edited.changes[len(self._start.changes) :]):
+            return edited
+        # A change of logic that spoils any scenario is more likely to hide the fault than mend it.
+        for trial in self._evidence.trials:
+            for probe in edited.failing(self._evidence.probes(trial)):
+                if not self._start.failure(probe):
+                    return self._caught_by(probe)
         return edited
 
     def _caught_by(self, probe: Probe) -> Version | None:

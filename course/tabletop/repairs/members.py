@@ -4,7 +4,16 @@ import ast
 from collections.abc import Iterator
 from itertools import combinations
 
-from tabletop.repairs.code import Code, Function, Owner, first_line, last_line, on_self, ordered
+from tabletop.repairs.code import (
+    Code,
+    Function,
+    Owner,
+    first_line,
+    last_line,
+    on_self,
+    ordered,
+    walk,
+)
 from tabletop.repairs.kinds import Kind
 from tabletop.repairs.names import near, spelling
 from tabletop.repairs.text import Edit
@@ -68,7 +77,7 @@ def _definitions_misnamed(code: Code) -> Iterator[Edit]:
     for wanted in code.clues.defined:
         for node in definitions if wanted not in names else ():
             if node.name not in code.clues.defined and near(node.name, [wanted]):
-                uses = [x for x in ast.walk(code.tree) if getattr(x, "id", "") == node.name]
+                uses = [x for x in walk(code.tree) if getattr(x, "id", "") == node.name]
                 splice = code.joined(code.naming(each, wanted) for each in [node, *uses])
                 kind = spelling(node.name, wanted)
                 yield Edit(splice, kind, 1, (node.lineno,), (node.name, wanted))
@@ -147,7 +156,7 @@ def _setters(code: Code, owner: Owner) -> Iterator[Edit]:
 
 
 def _decorators(code: Code, node: ast.FunctionDef) -> Iterator[Edit]:
-    uses_self = any(getattr(each, "id", "") == "self" for each in ast.walk(node))
+    uses_self = any(getattr(each, "id", "") == "self" for each in walk(node))
     for each in node.decorator_list:
         splice = code.without(each.lineno, last_line(each))
         cost = 1.4 if node.name in code.clues.called else 3
@@ -184,7 +193,7 @@ def _misnamed(code: Code, owner: Owner, node: ast.FunctionDef) -> Iterator[Edit]
 
 def _clashes(code: Code, owner: Owner) -> Iterator[Edit]:
     """`self.left = ...` beside a method or property `left`."""
-    called = [each.func for each in ast.walk(owner.node) if isinstance(each, ast.Call)]
+    called = [each.func for each in walk(owner.node) if isinstance(each, ast.Call)]
     found = []
     for name in ordered(method.name for method in owner.methods if method.name in owner.stored):
         uses = [each for each in owner.uses if each.attr == name and each not in called]
@@ -209,7 +218,7 @@ def _shared(code: Code, owner: Owner) -> Iterator[Edit]:
                 yield Edit(splice, Kind.SHARED, 2, (node.lineno,))
     on_class = [
         each
-        for each in ast.walk(owner.node)
+        for each in walk(owner.node)
         if isinstance(each, ast.Attribute) and getattr(each.value, "id", "") == owner.name
     ]
     if stores := [each for each in on_class if isinstance(each.ctx, ast.Store)]:

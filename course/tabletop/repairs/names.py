@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
 
-from tabletop.repairs.code import Code, Function, Site, on_self, ordered
+from tabletop.repairs.code import Code, Function, Site, on_self, ordered, walk
 from tabletop.repairs.kinds import Kind
 from tabletop.repairs.text import Edit
 
@@ -69,7 +69,7 @@ def _renamings(
     """Here alone, and wherever the function has the same name."""
     node, old = site.node, code.of(site.node)
     yield Edit(code.naming(node, new), kind, cost, (node.lineno,), words)
-    alike = [x for x in ast.walk(site.function.node) if type(x) is type(node) and code.of(x) == old]
+    alike = [x for x in walk(site.function.node) if type(x) is type(node) and code.of(x) == old]
     if len(alike) > 1 and node is min(alike, key=code.span):
         splice = code.joined(code.naming(each, new) for each in alike)
         yield Edit(splice, kind, cost + 0.2, tuple(sorted({x.lineno for x in alike})), words)
@@ -161,7 +161,7 @@ def _attribute(code: Code, site: Site) -> Iterator[Edit]:
         and name not in asked
         and name not in (owner.defined if owner else ())
     ):
-        others = [x.attr for x in ast.walk(code.tree) if isinstance(x, ast.Attribute)]
+        others = [x.attr for x in walk(code.tree) if isinstance(x, ast.Attribute)]
         yield from _respelt(
             code, site, [*asked, *_SIDES, *_METHODS.split(), *others, *code.clues.given]
         )
@@ -186,7 +186,7 @@ def _locals_for_attributes(code: Code, function: Function) -> Iterator[Edit]:
     """Every `self.` of a method left out at once, as in `left, right = p`."""
     lost = [
         (node, found[-1])
-        for node in ast.walk(function.node)
+        for node in walk(function.node)
         if isinstance(node, ast.Name)
         and (isinstance(node.ctx, ast.Store) or node.id not in function.parameters)
         and node.id not in code.globals

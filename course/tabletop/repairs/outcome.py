@@ -15,6 +15,18 @@ from tabletop.verdicts.model import Failure, Remark, Repair, Subject, Verdict
 # Names the mistake behind a failed verdict, from what an answer does.
 Namer = Callable[[Verdict, Subject], Remark | None]
 
+# What code of a shape that no edit foresaw could raise. The verdicts stand without a repair.
+CANNOT_EDIT = (
+    ArithmeticError,
+    AssertionError,
+    AttributeError,
+    LookupError,
+    RuntimeError,
+    StopIteration,
+    SyntaxError,
+    TypeError,
+    ValueError,
+)
 _LONGEST = 40_000
 _OTHERS_RIGHT = "This is what your code does once its other mistakes are put right."
 
@@ -35,10 +47,8 @@ class Outcome:
         self._faults: list[Fault] = []
         self._after: dict[str, Verdict] = {}
         for id_, verdict in verdicts.items():
-            for trial in evidence.checks[id_].trials if (failure := verdict.failure) else ():
-                if failure.scenario in trial.hidden:
-                    evidence.learn(trial, failure)
-                    break
+            if verdict.failure:
+                evidence.learn_from(id_, verdict.failure)
         start = len(listing.text) < _LONGEST and readable(Version(evidence, listing, listing.text))
         if not start or not (start.changes or self._behaves_as_theirs(start)):
             return
@@ -175,7 +185,7 @@ class Outcome:
 
 
 def _repairs(faults: Sequence[Fault]) -> tuple[Repair, ...]:
-    """Leaving a method out is no repair. Of several changes to one line, the last shows them all."""
+    """Leaving a method out is no repair. The last change to a line shows them all."""
     changes = [change for fault in faults for change in fault.changes]
     found = {x.repair.lines: x.repair for x in changes if x.edit.kind is not Kind.UNREADABLE}
     return tuple(found.values())

@@ -95,7 +95,7 @@ def _pared(version: Version, ids: Sequence[str]) -> Version:
     """Without the changes that no check needs in order to pass."""
     for change in reversed(version.changes):
         lesser = without(version, [change])
-        if lesser and (won := version.passing(ids, confirmed=True)) <= lesser.passing(ids):
-            if not won or won <= lesser.passing(won, confirmed=True):
-                version = lesser
+        won = version.passing(ids, confirmed=True)
+        if lesser and all(won <= lesser.passing(ids, confirmed) for confirmed in (False, True)):
+            version = lesser
     return version

@@ -114,7 +114,7 @@ def _assignment(code: Code, site: Site) -> Iterator[Edit]:
         yield code.swap(node, f"{value} = {target}", Kind.ORDER, 3)
     if node is function.body[-1]:
         yield code.swap(node, f"return {value}", Kind.NO_RETURN, 3.2)
-    if not isinstance(node.value, ast.Name):
+    if not isinstance(node.value, ast.Name) and not value.endswith("()"):
         for name in function.parameters[function.owner is not None :]:
             yield code.swap(node.value, name, Kind.VALUE, 4.4, value)
     if on_self(node.targets[0]) and function.owner:

@@ -83,7 +83,7 @@ def _punctuation(text: Text, number: int) -> Iterator[Edit]:
         for word in near(token[0], keyword.kwlist):
             splice = start + token.start(), start + token.end(), word
             yield Edit(splice, Kind.MISSPELT, 1.6, lines, (token[0], word))
-    unpaired = [x for x in ("()", "[]", "{}") if line.count(x[0]) != line.count(x[1])]
+    unpaired = [(x[0], x[1]) for x in ("()", "[]", "{}") if line.count(x[0]) != line.count(x[1])]
     for rank, token in enumerate(reversed(tokens)):
         first, last, cost = start + token.start(), start + token.end(), 2 + rank / 100
         for opening, closing in unpaired:

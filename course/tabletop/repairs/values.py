@@ -112,6 +112,8 @@ def _arithmetic(code: Code, site: Site) -> Iterator[Edit]:
             sign = code.text[code.span(inner.left)[1] : code.span(inner.right)[0]].strip("() ")
             first, last = code.atom(inner.left), code.atom(inner.right)
             yield code.swap(node, f"({left} {found[0]} {first}) {sign} {last}", Kind.OPERATOR, 3)
+    for name in site.function.parameters if isinstance(node.op, ast.Sub) and left == "1" else ():
+        yield code.swap(node, f"({right} + 1) % {name}", Kind.VALUE, 4, code.of(node))
     by_one = "1" in (left, right)
     for kept in (left, right):
         yield code.swap(
@@ -133,7 +135,7 @@ def _call(code: Code, site: Site) -> Iterator[Edit]:
     def calling(arguments: list[str], kind: Kind, cost: float) -> Edit:
         return code.swap(node, f"{name}({', '.join(arguments)})", kind, cost, short)
 
-    if not given:
+    if not given and not isinstance(site.parent, ast.Expr):
         yield code.swap(node, name, Kind.SPARE_CALL, 1.7, short)
     if len(node.args) == 1:
         yield code.swap(node, f"{name}[{given[0]}]", Kind.SQUARE, 2.5)
@@ -205,6 +207,10 @@ def _value(code: Code, site: Site) -> Iterator[Edit]:
         yield code.swap(node, f"{text}()", Kind.NO_CALL, 1.9, text.rpartition(".")[2])
     if isinstance(parent, ast.Attribute | ast.Expr):
         return
+    for name in function.values if not isinstance(node, ast.Name) else ():
+        if name not in re.findall(r"\w+", text):
+            cost = 2.8 if f"{name} = {text}" in code.text else 5.4
+            yield code.swap(node, name, Kind.VALUE, cost, text)
     forms = {"{} + 1": 4.3, "{} - 1": 4.3} if not isinstance(parent, ast.BinOp) else {}
     for form, cost in forms.items():
         yield code.swap(node, form.format(text), Kind.OFF_BY_ONE, cost)

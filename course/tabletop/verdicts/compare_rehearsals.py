@@ -10,7 +10,9 @@ from tabletop.engine.observation import Observation
 from tabletop.verdicts.difference import Difference, shown
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
-_BARE_PAIR = re.compile(r"\(\s*(\d+)\s*,\s*(\d+)\s*\)")
+_BARE_PAIR = re.compile(r"[(\[]\s*(\d+)\s*,\s*(\d+)\s*[)\]]")
+_BANK = r"bank(?:ed)?(?:\s+(?:score|points|total))?|(?<!turn\s)(?<!round\s)(?<!current\s)score"
+_TURN = r"turn(?:[\s_]+(?:total|score|points))?"
 
 
 class Step(NamedTuple):
@@ -70,12 +72,31 @@ def _first_difference(
 
 def _says_as_much(owed: str, prompt: str) -> bool:
     numbers = numbers_in(owed)
-    # In a bare "(0, 6)" only the order tells the bank from the turn total.
-    pairs = [[int(a[:18]), int(b[:18])] for a, b in _BARE_PAIR.findall(prompt)]
-    swapped = numbers[:0:-1] in pairs and numbers[1:] not in pairs
-    if swapped and _in_order([numbers[0], *numbers[:0:-1]], numbers_in(prompt)):
-        return _in_order(numbers, numbers_in(prompt))
+    if len(numbers) == 3 and numbers[1] != numbers[2] and _is_swapped(prompt, *numbers):
+        return False
     return not Counter(numbers) - Counter(numbers_in(prompt))
+
+
+def _is_swapped(prompt: str, player: int, bank: int, turn: int) -> bool:
+    """Does the prompt plainly give the turn total as the bank, and the bank as the turn total?"""
+    as_bank, as_turn = (_labelled(prompt, label) for label in (_BANK, _TURN))
+    if as_bank and as_turn and (bank in as_bank or turn in as_turn):
+        return False
+    # In a bare "(0, 6)" only the order tells them apart.
+    pairs = [[int(a[:18]), int(b[:18])] for a, b in _BARE_PAIR.findall(prompt)]
+    numbers = numbers_in(prompt)
+    if [turn, bank] in pairs and [bank, turn] not in pairs:
+        is_in_order = _in_order([player, bank, turn], numbers)
+        follows_player = _in_order([player, turn, bank], numbers)
+        return not is_in_order and (follows_player or player not in (bank, turn))
+    return turn in as_bank and bank in as_turn
+
+
+def _labelled(prompt: str, label: str) -> list[int]:
+    """The numbers that stand just after these words, or just before them."""
+    after = re.findall(rf"(?i)\b(?:{label})[\s:=]*(\d+)", prompt)
+    before = re.findall(rf"(?i)(\d+)\s+(?:points\s+)?(?:this\s+|in\s+the\s+)?(?:{label})\b", prompt)
+    return [int(digits[:18]) for digits in after + before]
 
 
 def _ways_to_say(line: str, done: list[Step]) -> list[list[int]]:

@@ -1,4 +1,4 @@
-"""Slips in Python itself that show in what an answer does. The search for repairs finds the rest."""
+"""Slips in Python itself that show in what an answer does. A repair finds the others."""
 
 from tabletop.engine.guard import PrintedTooMuch, RanTooLong
 from tabletop.engine.observation import STOPPED
