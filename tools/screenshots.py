@@ -10,13 +10,18 @@ from tempfile import TemporaryDirectory
 
 from autograder.demo.work import Work
 from autograder.folder.course import Course
-from tests.support.answers import EXERCISES, edited
+from tests.support.answers import edited
 from tests.support.browser import chromium, jupyterlab
 from tests.support.commands import REPOSITORY, boneyard
 from tests.support.downloads import write_files
-from tests.support.panels import block_turn, fresh_panel, press, write_gallery
+from tests.support.panels import PANELS, block_turn, fresh_panel, press, write_gallery
 
-_WARM_UP = {"board": ["Lay all 28"], "play_pig": ["Roll"] * 2, "pig": ["Roll", "Hold", "Roll"]}
+_WARM_UP = {
+    "board": ["Lay all 28"],
+    "play_pig": ["Roll"] * 2,
+    "pig": ["Roll", "Hold", "Roll"],
+    "domino_player": ["Next"] * 5,
+}
 
 
 def lessons(lab, out):
@@ -38,9 +43,9 @@ def panels(notebook, out):
     notebook.run(0)
     for theme in ("Light", "Dark"):
         notebook.set_theme(theme)
-        for name in EXERCISES:
+        for name in PANELS:
             panel = fresh_panel(notebook, name)
-            for button in _WARM_UP.get(name, ["Next"] * 5 * (name == "domino_player")):
+            for button in _WARM_UP.get(name, []):
                 press(panel, button)
             notebook.screenshot(out / f"{name}-{theme}.png", panel)
 

@@ -1,5 +1,6 @@
 """Pictures show the right pips, mark bad joints, and keep a student's text as text."""
 
+import re
 from itertools import product
 from xml.etree import ElementTree
 
@@ -9,6 +10,7 @@ from solutions.board import board
 from solutions.domino import domino
 from solutions.hand import hand
 from tabletop.drawing import dice_svg, draw, line_svg, tiles_svg
+from tabletop.drawing.plots import plot
 from tabletop.drawing.things import CannotDraw, picture
 
 
@@ -66,3 +68,35 @@ def test_each_kind_of_value_gets_its_picture():
 def test_anything_else_is_refused_with_what_would_work(thing):
     with pytest.raises(CannotDraw, match="It takes a tile"):
         draw(thing)
+
+
+def test_a_double_lies_crosswise_on_the_lines_centre():
+    plain, double = (
+        {name: int(each.get(name)) for name in ("x", "y", "width", "height")}
+        for each in shapes(line_svg([(1, 6), (6, 6)]), "rect")
+    )
+    assert (double["width"], double["height"]) == (plain["height"], plain["width"])
+    assert double["y"] + 32 == plain["y"] + 16 and double["x"] == plain["x"] + 65
+    assert pips(line_svg([(1, 6), (6, 6)])) == [1, 6, 6, 6]
+
+
+@pytest.mark.parametrize("ys", [[1, 4, 9], [5, 5, 5], [0, 0, 0], [-1e-9, 0.3, 2e6]])
+def test_a_plot_keeps_its_points_inside_and_its_names_as_text(ys, monkeypatch):
+    shown = []
+    monkeypatch.setattr("IPython.display.display", lambda data, raw: shown.append(data))
+    plot(range(3), {"<b>": ys}, "n")
+    root = ElementTree.fromstring(shown[0]["image/svg+xml"])
+    dots = root.find("{*}g[@stroke]/{*}path").get("d")
+    points = [(int(x), int(y)) for x, y in re.findall(r"M(\d+) (\d+)", dots)]
+    assert len(points) == 3 and all(0 < x < 600 and 0 < y < 310 for x, y in points)
+    assert sorted(points, key=lambda point: -point[1]) == points
+    assert "<b>" in [each.text for each in root.findall("{*}text")]
+
+
+@pytest.mark.parametrize(
+    ("lines", "told"),
+    [([1, 2], "named lines"), ({"a": [1]}, "2 x values, but 1"), ({"a": [1, None]}, "numbers")],
+)
+def test_a_plot_says_what_is_wrong_with_its_lines(lines, told):
+    with pytest.raises(CannotDraw, match=told):
+        plot([1, 2], lines)
