@@ -84,6 +84,10 @@ class Notebook:
         self.page.evaluate("(name) => void notebook.run(name)", name)
         self.page.wait_for_function("notebook.kernel.status === 'busy'")
 
+    def execute(self, code: str) -> None:
+        """Run code that is in no cell."""
+        self._call("execute", code)
+
     def errors(self, name: int | str) -> list[str]:
         return self._call("errors", name)
 

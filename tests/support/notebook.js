@@ -39,6 +39,11 @@ window.notebook = {
     await this.command("notebook:run-cell");
   },
 
+  async execute(code) {
+    const { content } = await this.kernel.requestExecute({ code }).done;
+    if (content.status !== "ok") throw new Error(content.evalue);
+  },
+
   errors(name) {
     const outputs = this.panel.content.widgets[this.index(name)].model.outputs.toJSON();
     return outputs.filter((each) => each.output_type === "error").map((each) => each.traceback.join("\n"));

@@ -18,6 +18,11 @@ from playwright.sync_api import BrowserContext, Request
 from autograder.release.site.serving import preview_server
 from tests.support.browser import HELPERS, PATIENCE_SECONDS, Notebook
 
+# With no graphics card, drawing the spinners takes as much of the processor as Python does.
+_NO_ANIMATION = """const still = new CSSStyleSheet();
+still.replaceSync("* { animation-iteration-count: 1 !important; }");
+document.adoptedStyleSheets = [still];"""
+
 
 @contextmanager
 def published(site: Path) -> Iterator[str]:
@@ -35,15 +40,18 @@ class Visitor:
 
     def __init__(self, context: BrowserContext, url: str) -> None:
         self.context, self.url, self.outside = context, url, []
-        context.set_default_timeout(PATIENCE_SECONDS * 1000)
+        # Starting Python in a browser takes far more work than starting JupyterLab.
+        context.set_default_timeout(4 * PATIENCE_SECONDS * 1000)
         context.add_init_script(path=HELPERS)
+        context.add_init_script(_NO_ANIMATION)
         context.on("request", self._note)
         self.page = context.new_page()
 
-    def open(self, path: str, python: bool = True) -> Notebook:
+    def open(self, path: str, python: bool = True, **options: object) -> Notebook:
         """Open a notebook, as from the list of files. Without `python`, it opens far sooner."""
         self.page.wait_for_function("window.jupyterapp?.restored.then(() => true)")
-        options = {} if python else {"kernelPreference": {"shouldStart": False}}
+        if not python:
+            options["kernelPreference"] = {"shouldStart": False, "autoStartDefault": True}
         Notebook(self.page).command("docmanager:open", path=path, **options)
         if python:
             return self.wait_for(path)

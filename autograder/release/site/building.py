@@ -82,7 +82,7 @@ def _add_kit(runtime: Runtime, folder: Path) -> list[str]:
     files["boneyard_kernel.py"] = (_HERE / "kernel.py").read_bytes()
     startup = b'__import__("boneyard_kernel").adapt(get_ipython())\n'
     runtime.add_wheel(KIT, new_wheel(KIT, files, startup, folder))
-    return [KIT, *filter(None, map(runtime.package_of, modules))]
+    return [KIT, *(runtime.package_of(module) or module for module in modules)]
 
 
 def _add_libraries(runtime: Runtime, files: Path) -> tuple[list[str], dict[str, list[str]]]:

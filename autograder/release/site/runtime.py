@@ -3,7 +3,7 @@
 import hashlib
 import json
 import shutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from importlib import metadata
 from pathlib import Path
@@ -51,7 +51,7 @@ class Runtime:
     def package_of(self, module: str) -> str | None:
         """The package that Pyodide or this machine knows to hold a module. None is guessed at."""
         known = [name for name, each in self._known.items() if module in each["imports"]]
-        found = known or self._installed.get(module, [])
+        found = known or list(filter(_is_published, self._installed.get(module, [])))
         return canonicalize_name(found[0]) if found else None
 
     def add(self, names: Iterable[str]) -> None:
@@ -125,8 +125,14 @@ class Runtime:
         return entry | {"name": name, "version": version, "depends": needs}
 
     @cached_property
-    def _installed(self) -> dict[str, list[str]]:
-        return dict(metadata.packages_distributions())
+    def _installed(self) -> Mapping[str, list[str]]:
+        return metadata.packages_distributions()
+
+
+def _is_published(name: str) -> bool:
+    """If it was installed from a folder or a file, pip might find a stranger's of that name."""
+    about = metadata.distribution(name).read_text
+    return not about("direct_url.json") or (about("INSTALLER") or "").strip() == "conda"
 
 
 def _as_installed(name: str) -> str:

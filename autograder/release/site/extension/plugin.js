@@ -1,14 +1,21 @@
 // What the site adds to JupyterLite.
 import { download, downloadAll, restore } from "./backup.js";
+import { alwaysAskForNews } from "./freshness.js";
 import { Saver } from "./saving.js";
 
 // Its Python starts only when a cell is run, so as not to slow the lesson's.
 const START_PAGE = {
   path: "start-here.ipynb",
-  kernelPreference: { shouldStart: false, autoStartDefault: true, canStart: true, language: "python" },
+  kernelPreference: {
+    autoStartDefault: true,
+    canStart: true,
+    language: "python",
+    shouldStart: false,
+  },
 };
 
 export function plugin(library) {
+  alwaysAskForNews();
   return {
     id: "boneyard:site",
     autoStart: true,
