@@ -15,6 +15,7 @@ window.notebook = {
   async settle() {
     await jupyterapp.restored;
     await this.panel.context.ready;
+    await this.panel.sessionContext.ready;
     jupyterapp.shell.collapseLeft();
   },
 
