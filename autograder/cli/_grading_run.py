@@ -6,17 +6,17 @@ from pathlib import Path
 
 from rich.progress import track
 
-from autograder.cli._console import console, errors
+from autograder.cli._console import console, errors, listed
 from autograder.cli._opening import Opened
 from autograder.cli._rubrics import apply_rubrics
 from autograder.cli._summary import show_changes, show_class, show_intake, show_plan, show_students
-from autograder.errors import BoneyardError
 from autograder.folder.attempts import History, choose_attempt, partners, put_in_place
 from autograder.folder.course import Course
 from autograder.folder.dates import write_stamp
 from autograder.folder.gradebook import open_gradebook
 from autograder.folder.released import is_edited, read_assignment
 from autograder.folder.results import Standing
+from autograder.folder.students import written_id
 from autograder.grading import batch
 from autograder.grading.exported import changed_since_export
 from autograder.grading.saving import save_lateness
@@ -77,14 +77,15 @@ def run_grading(
 
 def show_dry_run(name: str, paths: Sequence[Path], hints: Hints) -> None:
     """It takes no lock, since even that would write in the course folder."""
-    if not paths:
-        raise BoneyardError(
-            "--dry-run shows who a download's files would go to. Give it as a PATH."
-        )
     course = Course.open(Path())
     with open_gradebook(course) as book:
-        show_plan(preview(course, read_assignment(course, name, book), book, paths, hints))
-    console.print("\nNothing was written. Run it again without --dry-run to take these in.")
+        assignment = read_assignment(course, name, book)
+        if paths:
+            show_plan(preview(course, assignment, book, paths, hints))
+        else:
+            present = listed(map(written_id, course.students_with_work(name))) or "nobody"
+            console.print(f"No PATH was given to take in. There is work from: {present}.")
+    console.print("\nNothing was written. To grade, run it again without --dry-run.")
 
 
 def grade_changes(it: Opened, only: Sequence[str], force: bool = False, jobs: int = 0) -> int:

@@ -26,6 +26,11 @@ def show_intake(intake: Intake) -> None:
             by_note[note].append(written_id(each.student))
     for note, students in by_note.items():
         console.print(f"{note}: {listed(students)}.")
+    if any(each.off_roster and each.sent_as.lms for each in arrivals):
+        console.print(
+            "For one who is on it under another name, run `boneyard student rename OLD NEW`. For "
+            "a group, give its members with --sheet."
+        )
     _show_left_out(intake, _MOST_ROWS)
 
 

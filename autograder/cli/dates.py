@@ -50,6 +50,7 @@ def extend(
     from autograder.cli._opening import opened
     from autograder.folder import dates
     from autograder.intake.date_sheets import read_extensions
+    from autograder.intake.groups import ids_in
     from autograder.intake.register import Register
 
     with opened(assignment) as it:
@@ -59,8 +60,9 @@ def extend(
             dates.extend(it.course, it.book, assignment, given)
             _apply(it, f"Set the extensions of {len(given)} students.")
         elif student and days is not None and days >= 0 and not sheet:
-            given = {register.require(student): timedelta(days=days)}
-            (until,) = dates.extend(it.course, it.book, assignment, given).values()
+            members = map(register.require, ids_in(student, register))
+            given = dict.fromkeys(members, timedelta(days=days))
+            until = max(dates.extend(it.course, it.book, assignment, given).values())
             _apply(it, f"For {student}, {assignment} is due on {_in_words(it, until)}.")
         else:
             raise BoneyardError("Give either a STUDENT and a number of DAYS, or --sheet FILE.")

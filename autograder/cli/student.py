@@ -11,7 +11,10 @@ from autograder.errors import BoneyardError
 from autograder.sheets.who import names_overlap
 
 if TYPE_CHECKING:
-    from autograder.intake.register import Register, Student
+    from nbgrader.api import Gradebook
+
+    from autograder.folder.course import Course
+    from autograder.intake.register import Student
 
 commands, _student = typer.Typer(), typer.Typer(no_args_is_help=True)
 commands.add_typer(_student, name="student", help="Change a student's id, or remove a student.")
@@ -36,7 +39,7 @@ def rename(
     with exclusive(course):
         with open_gradebook(course) as book:
             register = Register(course, book)
-            student, new = _with_own_id(register, old), new.strip()
+            student, new = _with_own_id(course, book, old), new.strip()
             if new in ("", written_id(student.id)):
                 raise BoneyardError(f"Give a new id for {student}.")
             twin = min(register.with_own_id(new) - {student.id}, default="")
@@ -58,13 +61,12 @@ def remove(
     from autograder.export.mentions import exports_of, marking_sheets
     from autograder.folder.course import Course
     from autograder.folder.gradebook import exclusive, open_gradebook
-    from autograder.folder.moving import assignments_with_work, erase_deleted_rows, remove_student
+    from autograder.folder.moving import assignments_with_work, erase_student
     from autograder.folder.students import written_id
-    from autograder.intake.register import Register
 
     course = Course.open(Path())
     with exclusive(course), open_gradebook(course) as book:
-        student = _with_own_id(Register(course, book), id_)
+        student = _with_own_id(course, book, id_)
         work = assignments_with_work(course, student.id)
         words = [student.id, written_id(student.id), student.email, *student.names]
         exports = exports_of(course, [*words, *student.lms_ids.values()], work)
@@ -81,8 +83,7 @@ def remove(
                 shutil.rmtree(path)
             else:
                 path.unlink()
-        remove_student(course, book, student.id)
-        erase_deleted_rows(book)
+        erase_student(course, book, student.id)
     console.print(
         "Done. Your own rosters and downloads are as they were, and would add them again."
     )
@@ -93,11 +94,20 @@ def remove(
         )
 
 
-def _with_own_id(register: "Register", text: str) -> "Student":
-    """An id of another kind could be someone else's, so only the student's own will do."""
-    if len(found := register.with_own_id(text.strip())) != 1:
-        raise BoneyardError(f"There is no student {text!r}. Use the id that the export shows.")
-    return register.students[min(found)]
+def _with_own_id(course: "Course", book: "Gradebook", text: str) -> "Student":
+    """An id of another kind, or spelt another way, could be someone else's."""
+    from autograder.folder.moving import own_folders
+    from autograder.folder.students import safe_id
+    from autograder.intake.register import Register, Student
+
+    students = Register(course, book).students
+    if student := students.get(safe_id(text)) or students.get(text):
+        return student
+    # `nbgrader db student remove` leaves folders behind.
+    is_anothers = text.casefold() in map(str.casefold, students)
+    if text and not is_anothers and own_folders(course, book, safe_id(text)):
+        return Student(safe_id(text))
+    raise BoneyardError(f"There is no student {text!r}. Use the id that the export shows.")
 
 
 def _require_one_person(student: "Student", twin: "Student") -> None:

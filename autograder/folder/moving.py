@@ -72,21 +72,41 @@ def move_work(course: Course, book: Gradebook, assignment: str, old: str, new: s
 
 def remove_student(course: Course, book: Gradebook, student: str) -> None:
     """The rows go last, so that a killed run leaves a student who can be removed again."""
-    for assignment in _assignments(course, book, student):
-        for folder in _folders(course, student, assignment):
-            own = folder.parent if folder.parent.name == student else folder
-            if own.is_symlink():
-                own.unlink()
-            elif own.exists():
-                shutil.rmtree(own)
+    for folder in own_folders(course, book, student):
+        if folder.is_symlink():
+            folder.unlink()
+        else:
+            shutil.rmtree(folder)
+    _delete_rows(book, student)
+
+
+def erase_student(course: Course, book: Gradebook, student: str) -> None:
+    """Remove them from the gradebook's backups too, and leave none of their text in any file."""
+    for backup in course.root.glob("backups/gradebook-*.db"):
+        with Gradebook(f"sqlite:///{backup}", book.course_id) as old:
+            _delete_rows(old, student)
+            _rebuild_file(old)
+    remove_student(course, book, student)
+    _rebuild_file(book)
+
+
+def own_folders(course: Course, book: Gradebook, student: str) -> list[Path]:
+    """Every folder that holds this student's files and nobody else's."""
+    names = _assignments(course, book, student)
+    places = (each for name in names for each in _folders(course, student, name))
+    own = (each.parent if each.name != student == each.parent.name else each for each in places)
+    return [each for each in dict.fromkeys(own) if each.exists()]
+
+
+def _delete_rows(book: Gradebook, student: str) -> None:
     submitted = select(SUBMISSIONS.c.id).where(SUBMISSIONS.c.student_id == student)
     _delete_submissions(book, list(book.db.scalars(submitted)))
     book.db.execute(delete(STUDENTS).where(STUDENTS.c.id == student))
     book.db.commit()
 
 
-def erase_deleted_rows(book: Gradebook) -> None:
-    """SQLite leaves a deleted row's text in its file until the file is rebuilt."""
+def _rebuild_file(book: Gradebook) -> None:
+    """SQLite leaves a deleted row's text in its file until then."""
     if book.engine.name == "sqlite":
         with book.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
             connection.exec_driver_sql("VACUUM")

@@ -57,16 +57,26 @@ class Lateness:
             note = f"Handed in {seconds / 3600:.1f} hours late." if seconds else ""
             return Timing(when, seconds, doubt if self.costs_marks else "", note)
         if attempt.late:
-            if due and attempt.downloaded and attempt.downloaded <= due:
-                return Timing(
-                    note="The LMS marks this as late, but it came before it was due here."
-                )
+            if self.due and due and self.due <= (attempt.downloaded or datetime.max) <= due:
+                return Timing(note="The LMS marks this as late, but it is within the extension.")
             doubt = self._doubt_of_lateness(student) if self.costs_marks else ""
             return Timing(when, 0, doubt, "The LMS marks this as late.")
+        if due and self.costs_marks and self._was_late(history, due):
+            doubt = (
+                "An earlier attempt was late, and this one's time is not known. Export with the "
+                f"LMS's own sheet, or give it with {self._received(student)}."
+            )
+            return Timing(doubt=doubt)
         on_time = attempt.lms and systems()[attempt.lms].flags_late_work
         if due and self.costs_marks and not on_time:
             return Timing(note="No time of handing in is known, so there is no late penalty.")
         return Timing(when)
+
+    def _was_late(self, history: History, due: datetime) -> bool:
+        earlier = (each for each in history.attempts[: history.number] if not each.set_aside)
+        zone = self._zone or "UTC"
+        times = (a.received or (a.local_time and as_utc(a.local_time, zone)) for a in earlier)
+        return any(when > due for when in times if when)
 
     def _doubt_of_time(self, student: str, attempt: Attempt, local_time: datetime) -> str:
         if attempt.replaced_at:

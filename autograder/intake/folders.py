@@ -35,11 +35,17 @@ class Folders:
         whole = self._name.lower()
         self._ours = {whole, f"{whole}-hand-in", *self._lessons, *answers}
 
+    def label_of(self, holder: Path) -> str:
+        """Whose a folder or an archive is, if it is one student's: by its name, or its parent's."""
+        own, parent = archive_stem(holder.name), holder.parent.name
+        is_parents = self._is_ours(own) or (self._is_known(parent) and is_archive(holder.name))
+        return parent if is_parents and not self._is_known(own) else own
+
     def are_one_students(self, label: str, files: Files) -> bool:
         """Files with the lessons' own names are one student's, unless a class lies beside them."""
         tops = {_top(name) for name in files}
         ours = {top for top in tops if self._is_ours(top)}
-        others = {_owner(name) for name in files if may_hold_work(name) and _top(name) not in ours}
+        others = self._others(files)
         if any(map(self._is_known, others)):
             return False
         if self._is_known(label):
@@ -56,6 +62,10 @@ class Folders:
                 "give --student ID."
             )
         return True
+
+    def may_be_a_class(self, files: Files) -> bool:
+        notebooks = {name: each for name, each in files.items() if not name.endswith(".py")}
+        return len(self._others(notebooks)) > 1 or len({_top(n) for n in files if "/" in n}) > 1
 
     def one_each(self, files: Files) -> tuple[dict[str, Files], list[str]]:
         """Each student's files, by the name that they are under, and the files of nobody."""
@@ -82,6 +92,10 @@ class Folders:
                 f"No name in {source}, such as {strangers[0]!r}, is that of a student on the "
                 f"roster. {_HOW} If they are new students, add them to the roster first."
             )
+
+    def _others(self, files: Files) -> set[str]:
+        """The names that work is under, apart from those of the assignment's own files."""
+        return {_owner(n) for n in files if may_hold_work(n) and not self._is_ours(_top(n))}
 
     def _is_ours(self, top: str) -> bool:
         return base_name(top) in self._ours and not self._is_known(_owner(top))

@@ -9,7 +9,7 @@ from tempfile import mkdtemp
 from autograder.errors import BoneyardError
 from autograder.folder.attempts import by_name
 from autograder.folder.course import Course
-from autograder.rebuild.archives import archive_stem, is_archive, unpack
+from autograder.rebuild.archives import is_archive, unpack
 from autograder.rebuild.limits import InputLimits
 
 # A file that was refused has its reason in place of a path.
@@ -26,9 +26,9 @@ class Source:
     is_loose: bool = False
 
     @property
-    def label(self) -> str:
-        """What it is called, for when it is all one student's."""
-        return self.path.parent.name if self.is_loose else archive_stem(self.path.name)
+    def holder(self) -> Path:
+        """The archive or the folder that the files are in."""
+        return self.path.parent if self.is_loose else self.path
 
 
 def open_all(course: Course, paths: Sequence[Path], scratch: Path) -> list[Source]:

@@ -99,14 +99,17 @@ class _Matcher:
         return self._free(who, self._register.with_plain_id([who.email]))
 
     def _equal_and_named(self, who: Who) -> set[str]:
-        equal = self._free(who, self._register.with_plain_id([who.lms_id, *who.other_ids]))
-        # Two ids that agree are as good as a name.
-        twice = set(equal) if len(set(who.other_ids)) > 1 else set()
-        for each in who.other_ids:
-            twice &= self._register.with_plain_id([each])
-        named = {s for s in equal if any(names_agree(who.name, n) for n in self._get(s).names)}
-        listed = {s for s in equal if self._is_listed_as(who, s)}
-        return named or {s for s in twice | listed if not self._is_someone_else(who, s)}
+        register = self._register
+        equal = self._free(who, register.with_plain_id([who.lms_id, *who.other_ids]))
+        if named := {s for s in equal if any(names_agree(who.name, n) for n in self._names(s))}:
+            return named
+        # The institution's own id allows for a nickname. Two such ids need no name at all.
+        is_number = who.lms and systems()[who.lms].numbers_people
+        ids = {*who.other_ids, "" if is_number else who.lms_id}
+        hits = Counter(student for each in ids for student in register.with_plain_id([each]))
+        enough = {s: 1 if _has_name(who) and self._names(s) else 2 for s in equal}
+        likely = (s for s in equal if hits[s] >= enough[s] or self._is_listed_as(who, s))
+        return {each for each in likely if not self._is_someone_else(who, each)}
 
     def _named(self, who: Who) -> set[str]:
         # A folder may be called by its owner's name.
@@ -117,7 +120,7 @@ class _Matcher:
 
     def _equal(self, who: Who) -> set[str]:
         equal = self._free(who, self._of_possible_kind(who))
-        return {s for s in equal if not (_has_name(who) and self._get(s).names)}
+        return {s for s in equal if not (_has_name(who) and self._names(s))}
 
     def _of_possible_kind(self, who: Who) -> set[str]:
         """Those with an equal id that is not known to be of another kind."""
@@ -135,16 +138,19 @@ class _Matcher:
         return bool(is_usable) and self._get(student).lms_user_id == who.lms_id
 
     def _is_someone_else(self, who: Who, student: str) -> bool:
-        names = self._get(student).names
+        names = self._names(student)
         if not _has_name(who) or not names or any(names_agree(who.name, n) for n in names):
             return False
         # A number that lasts one assignment may be a group's, so there a shared word is too little.
-        lasts = not who.lms or systems()[who.lms].ids_last or who.email
-        is_like = lasts and any(names_overlap(who.name, each) for each in names)
+        is_a_persons = not who.lms or systems()[who.lms].ids_last or who.email or who.other_ids
+        is_like = is_a_persons and any(names_overlap(who.name, each) for each in names)
         return not is_like or bool(self._register.with_name(who.name))
 
     def _free(self, who: Who, students: set[str]) -> set[str]:
         return {each for each in students if (who.lms, each) not in self._taken}
+
+    def _names(self, student: str) -> list[str]:
+        return self._get(student).names
 
     def _get(self, student: str) -> Student:
         return self._register.students[student]

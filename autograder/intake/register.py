@@ -35,6 +35,7 @@ class Student:
 
 def loosely(id_: str) -> str:
     """Spreadsheets drop an id's leading zeros, and people change its capitals."""
+    id_ = id_.removeprefix("#")
     return (id_.lstrip("0") or "0") if id_.isdecimal() else id_.casefold()
 
 
@@ -80,8 +81,10 @@ class Register:
 
     def called(self, text: str) -> set[str]:
         """Those whom an instructor may mean by this id. The course's own ids come first."""
-        by_lms = {s for (lms, each), s in self.by_lms_id.items() if each == text and _lasts(lms)}
-        return self.with_own_id(text) or self.with_plain_id([text]) | by_lms
+        if own := self.with_own_id(text):
+            return own
+        lasting = (self.by_lms_id.get((lms, text)) for lms in systems() if _lasts(lms))
+        return self.with_plain_id([text]).union(filter(None, lasting))
 
     def require(self, text: str) -> str:
         found = self.called(text.strip())

@@ -71,14 +71,14 @@ def read_roster(path: Path, encoding: str = "") -> list[Entry]:
 
 
 def entries_in(sheet: Sheet, id_headings: Sequence[str]) -> Iterator[Entry]:
-    """The id is under the first of `id_headings` whose column is filled in."""
-    filled = [h for h in id_headings if any(id_in(sheet.cell(row, h)) for _, row in sheet.body())]
-    own, *others = filled or id_headings[:1]
+    """The id is under the first of `id_headings` that the row has filled in."""
+    headings = [each for each in id_headings if sheet.column(each) is not None]
     by_lms = {name: lms.ids_column(sheet) for name, lms in systems().items()}
     columns = {field: names.split() for field, names in _HEADINGS.items()}
     for number, row in sheet.body():
         person = {f: text for f, names in columns.items() if (text := sheet.cell(row, *names))}
-        if not (id_ := id_in(sheet.cell(row, own))):
+        ids = {each: text for each in headings if (text := id_in(sheet.cell(row, each)))}
+        if not (id_ := ids.pop(next(iter(ids), ""), "")):
             labels = {folded(text) for text in person.values()}
             if not person or any(labels & {*lms.other_rows} for lms in systems().values()):
                 continue
@@ -89,7 +89,6 @@ def entries_in(sheet: Sheet, id_headings: Sequence[str]) -> Iterator[Entry]:
             del person["name"]
         if "lms_user_id" in person:
             person["lms_user_id"] = id_in(person["lms_user_id"])
-        ids = {each: id_in(sheet.cell(row, each)) for each in others}
         ids |= {lms: id_in(row[column]) for lms, column in by_lms.items() if column is not None}
         yield Entry(number, row, id_, _with_names(person), {k: v for k, v in ids.items() if v})
 

@@ -63,9 +63,6 @@ class Shelf:
         if is_same_upload and _is_cut_short(files, self.files(last)):
             return Outcome.CUT_SHORT
         history.delivered = attempt.digest
-        if (current := history.current) and not (attempt.lms or attempt.local_time):
-            # A folder has no time, and cannot be earlier than the attempt before it.
-            attempt.received = None if files.keys() & {*EXCHANGE_FILES} else current.received
         return self._make_count(attempt, files, known)
 
     def repair(self, attempt: Attempt, files: Paths) -> Outcome:

@@ -35,20 +35,22 @@ class Sorted:
     left_out: dict[str, str]
 
 
-def by_lms(source: Source, readers: Sequence[Lms], known_ids: set[str]) -> Sorted | None:
+def by_lms(
+    source: Source, readers: Sequence[Lms], known_ids: set[str], folders: Folders
+) -> Sorted | None:
     """The hand-ins of the first reader that can name most of the work."""
-    for _, files in _levels(source):
+    for files in _namings(source, folders):
         for lms in readers:
             named = lms.read_names(files, known_ids, partial(_text_of, files))
             rest = [name for name in files if name not in named and name not in lms.own_files]
-            if named and len(named) >= sum(map(may_hold_work, rest)):
+            if named and len(named) >= sum(map(may_hold_work, rest)) and _is_consistent(named):
                 return Sorted(list(_hand_ins(lms, source, files, named)), _reasons(files, rest))
     return None
 
 
 def by_folders(source: Source, folders: Folders) -> Sorted:
     """One student's files, or else a folder, a notebook or an archive for each student."""
-    for label, files in _levels(source):
+    for label, files in _levels(source, folders.label_of(source.holder)):
         if folders.are_one_students(label, files):
             by_student, rest = {label: files}, list[str]()
             break
@@ -62,9 +64,16 @@ def by_folders(source: Source, folders: Folders) -> Sorted:
     return Sorted(hand_ins, _reasons(files, rest))
 
 
-def _levels(source: Source) -> Iterator[tuple[str, Files]]:
+def _namings(source: Source, folders: Folders) -> Iterator[Files]:
+    """One student's folder or zip, taken out of a download, has the LMS's name itself."""
+    levels = [files for _, files in _levels(source, "")]
+    yield from levels
+    if not source.is_loose and not folders.may_be_a_class(levels[-1]):
+        yield {f"{source.holder.name}/{name}": each for name, each in levels[0].items()}
+
+
+def _levels(source: Source, label: str) -> Iterator[tuple[str, Files]]:
     """The files, and then those inside each folder that holds them all, with its name."""
-    label = source.label
     files = {name: each for name, each in source.files.items() if not _is_clutter(name)}
     while True:
         yield label, files
@@ -73,6 +82,13 @@ def _levels(source: Source) -> Iterator[tuple[str, Files]]:
             return
         label = tops.pop()
         files = {name.partition("/")[2]: each for name, each in files.items()}
+
+
+def _is_consistent(named: Mapping[str, Named]) -> bool:
+    """A number that stands beside two names is not a person's id."""
+    people = {(each.who.lms_id, each.who.name) for each in named.values() if each.who.name}
+    ids = [lms_id for lms_id, _ in people if lms_id]
+    return len(ids) == len(set(ids))
 
 
 def _is_clutter(name: str) -> bool:

@@ -102,8 +102,9 @@ class _Plan:
         self._course, self._assignment, self._hints = course, assignment, hints
         self._limits = InputLimits(config=course.config)
         self._register = Register(course, book, assignment.name)
-        current = current_attempts(course, assignment.name)
-        self.owners = Owners(self._register, current, hints.groups, hints.matches)
+        self._current = current_attempts(course, assignment.name)
+        self.owners = Owners(self._register, self._current, hints.groups, hints.matches)
+        self._folders = Folders(assignment, course.handout(assignment.name), self._register)
         self.shelves: dict[str, Shelf] = {}
         self._news: dict[str, tuple[Outcome, Share]] = {}
         self._left_out: dict[str, str] = {}
@@ -141,10 +142,7 @@ class _Plan:
                 f"Most names in {source.path.name}, such as {min(source.files, default='')!r}, do "
                 f"not fit the pattern {self._hints.pattern!r}. Nothing was taken in."
             )
-        folders = Folders(
-            self._assignment, self._course.handout(self._assignment.name), self._register
-        )
-        found = found or by_folders(source, folders)
+        found = found or by_folders(source, self._folders)
         if not found.hand_ins:
             raise BoneyardError(
                 f"No hand-in was found in {source.path}. Give an LMS's download, a folder with one "
@@ -156,7 +154,7 @@ class _Plan:
     def _named(self, source: Source) -> Sorted | None:
         pattern = self._hints.pattern
         readers = [Pattern(pattern, zone_of(self._course))] if pattern else [*systems().values()]
-        return by_lms(source, readers, self._register.known_ids)
+        return by_lms(source, readers, self._register.known_ids, self._folders)
 
     def _of_one_student(self, source: Source, student: str) -> list[Share]:
         """Out of a download, only their own files. Of anything else, all."""
@@ -178,9 +176,12 @@ class _Plan:
             )
         if not source.files:
             raise BoneyardError(f"{source.path} has no files. Nothing was taken in.")
-        whole = HandIn((Who(lms_id=student),), source.files, is_addition=source.is_loose)
-        whole.is_by_hand = True
-        return self.owners.share_out(own or [whole])
+        # Loose files mend the work that is there, even under the names that the LMS gave them.
+        if own and not (source.is_loose and theirs & self._current.keys()):
+            return self.owners.share_out(own)
+        files = own[0].files if len(own) == 1 else source.files
+        whole = HandIn((Who(lms_id=student),), files, is_addition=source.is_loose, is_by_hand=True)
+        return self.owners.share_out([whole])
 
     def _shelve(self, share: Share) -> Outcome:
         if share.student not in self.shelves:

@@ -64,8 +64,10 @@ def _named(found: re.Match[str], known_ids: Collection[str]) -> Named:
         ) from None
     # Some sites put the login before the name.
     login, _, rest = name.partition(" ")
-    has_login = " " in rest and (login in known_ids or any(map(str.isdigit, login)))
-    if has_login and " - " not in name:
+    if " - " in name:
+        # A group's name, and then the member who handed in.
+        who = Who("brightspace", user, name.rpartition(" - ")[0])
+    elif " " in rest and (login in known_ids or any(map(str.isdigit, login))):
         who = Who("brightspace", user, rest, other_ids=(login,))
     else:
         who = Who("brightspace", user, name)

@@ -12,6 +12,7 @@ from autograder.sheets.who import Who
 
 _ANONYMOUS = re.compile(r"(?s)((LATE_)?(anon_[A-Za-z0-9]+)_(?:(\d+)_)?)(.+)")
 _IDS = re.compile(r"(?:^|_)(?=([1-9]\d*)_(?:([1-9]\d*)_.|(?:text|link)\.html$))")
+_DATE = re.compile(r"20\d\d_([1-9]|1[0-2])_\d\d?(?!\d)")
 _ASSIGNMENT = re.compile(r"(?s)(.*?)[\s_]*[(（]\d+[)）]\s*")
 _SIS_IDS = ("sisuserid", "sisloginid")
 _CARRIERS: dict[str, Callable[[bytes], bytes]] = {
@@ -91,7 +92,7 @@ def _named(path: str, known_ids: Collection[str]) -> Named | None:
         is_long = len(split[1]) > 2 and len(split[2] or "text") > 2
         return head[: split.start()].endswith("_LATE"), split[1] in known_ids, is_long
 
-    splits = list(_IDS.finditer(head))
+    splits = [each for each in _IDS.finditer(head) if not _DATE.match(head, each.end())]
     if not splits or (slash and not head.lower().endswith(".zip")):
         return None
     split = max(splits, key=likelihood)

@@ -34,6 +34,7 @@ def mark(course, student):
         mark_by_hand(course, student, lesson, cell, 1, "Synthetic comment", assignment="pig")
 
 
+@pytest.mark.long
 def test_a_pair_is_marked_once_and_mended_once(course, tmp_path):
     roster(course, ROSTER)
     files = Work(course, "pig").solved().files()
@@ -56,7 +57,7 @@ def test_a_folder_names_its_members(course, tmp_path, name):
     assert partners(course, "pig") == {"105": ["106"], "106": ["105"]}
 
 
-@pytest.mark.parametrize("has_roster", [True, False])
+@pytest.mark.parametrize("has_roster", [True, pytest.param(False, marks=pytest.mark.long)])
 def test_moodles_worksheet_gives_a_groups_mark_to_its_members(course, tmp_path, has_roster):
     if has_roster:
         roster(course, ROSTER)

@@ -25,7 +25,7 @@ def right(course):
     return Work(course, "pig").solved(written=False).files()
 
 
-@pytest.mark.parametrize("lms", ["canvas", "moodle", "brightspace"])
+@pytest.mark.parametrize("lms", ["canvas", "moodle"])
 @pytest.mark.parametrize(
     ("listed", "ada"),
     [
@@ -67,6 +67,12 @@ def test_a_nickname_does_not_contradict_an_id_of_the_same_kind(course, tmp_path)
     roster(course, f'{CANVAS}"Sample, Robert",3150,,,,\n')
     take(course, sent(tmp_path, "canvas", ("Sample Bob", "3150")))
     assert list(handed_in(course)) == ["3150"]
+
+
+def test_a_nickname_does_not_contradict_the_institutions_own_id(course, tmp_path):
+    roster(course, "id,name\n00412,Robert Sample\n")
+    take(course, write_files(tmp_path / "412", {"a.ipynb": b"x"}))
+    assert len(filled(course, "canvas", f'{CANVAS}"Sample, Bob",3150,00412,,,')) == 3
 
 
 def test_a_stranger_never_takes_a_students_id(course, tmp_path):

@@ -7,7 +7,7 @@ import pytest
 
 from autograder.demo.work import Work
 from tests.support.commands import boneyard, configure, exported, mark_by_hand
-from tests.support.downloads import download
+from tests.support.downloads import download, write_files
 from tests.support.intake import contents, roster
 
 
@@ -34,6 +34,7 @@ def totals(course):
     return {student: row["total"] for student, row in exported(course, "pig").items()}
 
 
+@pytest.mark.long
 def test_a_renamed_student_keeps_everything_and_gets_no_twin(graded, tmp_path):
     assert "belongs to Bo Test" in boneyard(graded, "student", "rename", "zq1", "bo", fails=True)
     roster(graded, "id,name\nz+2,Zelda Quux\n")
@@ -49,6 +50,10 @@ def test_removal_asks_first_and_leaves_nothing(graded, monkeypatch):
     monkeypatch.setattr("sys.stdin", io.StringIO("n\n"))
     assert "Nothing was deleted" in boneyard(graded, "student", "remove", "zq1", fails=True)
     assert totals(graded)["zq1"] == "19.8"
+    write_files(
+        graded.root, {"backups/gradebook-1.db": (graded.root / "gradebook.db").read_bytes()}
+    )
+    assert "no student 'ZQ1'" in boneyard(graded, "student", "remove", "ZQ1", "--yes", fails=True)
     boneyard(graded, "student", "remove", "zq1", "--yes")
     left = {
         n: c
@@ -60,3 +65,9 @@ def test_removal_asks_first_and_leaves_nothing(graded, monkeypatch):
     assert [n for n, c in left.items() if any(t in c + n.encode() for t in traces)] == []
     boneyard(graded, "grade", "pig")
     assert totals(graded) == {"bo": "20"}
+
+
+def test_the_folders_of_a_student_whom_nbgrader_removed_can_be_removed(course):
+    write_files(course.root, {"feedback/ada/old/x.html": b"x", "feedback/bo/old/x.html": b"x"})
+    boneyard(course, "student", "remove", "ada", "--yes")
+    assert list(contents(course.root / "feedback")) == ["bo/old/x.html"]

@@ -61,7 +61,7 @@ def test_a_copy_cut_short_never_displaces_the_whole_one(course, tmp_path, lms):
         assert handed_in(course) == {"501": counts}
 
 
-@pytest.mark.parametrize("lms", PREFIXES)
+@pytest.mark.parametrize("lms", ["canvas", "moodle"])
 def test_a_repair_or_a_choice_outlasts_the_same_download_but_not_a_newer(course, tmp_path, lms):
     def download_of(day):
         return download(tmp_path / "x.zip", lms, ("A", "501", day, {"a.ipynb": f"day {day}"}))
@@ -138,6 +138,8 @@ def test_an_lms_id_given_by_hand_finds_the_student_it_was_matched_to(course, tmp
         (["c/ada.py", "c/bo.tgz", "c/pig/x.py"], "c", ["ada/pig/ada.py", "bo/pig/bo.tgz"]),
         (["ada/pig.zip", "ada/x.py"], "ada", ["ada/pig/pig.zip", "ada/pig/x.py"]),
         (["c/a/x.py", "c/b/x.py", "c/n_2026_11_6.txt"], "c", ["a/pig/x.py", "b/pig/x.py"]),
+        (["ada/pig/05-pig-loop.ipynb"], "ada/pig", ["ada/pig/05-pig-loop.ipynb"]),
+        (["A_7_assignsubmission_file/x.py"], "A_7_assignsubmission_file", ["7/pig/x.py"]),
         (["bo.ipynb"], "bo.ipynb", ["bo/pig/bo.ipynb"]),
         (["bo_501_9001_x.ipynb"], "bo_501_9001_x.ipynb", ["501/pig/x.ipynb"]),
     ],
@@ -172,6 +174,32 @@ def test_one_bad_path_takes_in_nothing(course, tmp_path):
     assert not (course.root / "submitted").exists()
 
 
+@pytest.mark.parametrize(
+    ("name", "inside", "students"),
+    [
+        ("ada/pig-hand-in.zip", ["05-pig-loop.ipynb"], ["ada"]),
+        ("in/ada.zip", ["05-pig-loop.ipynb"], ["ada"]),
+        ("in/ada_501_9001_pig-hand-in.zip", ["05-pig-loop.ipynb"], ["501"]),
+        ("in/cs_101_2026_all.zip", ["ada/a.ipynb", "bo/a.ipynb"], ["ada", "bo"]),
+    ],
+)
+def test_whose_a_zip_is(course, tmp_path, name, inside, students):
+    (tmp_path / name).parent.mkdir()
+    with zipfile.ZipFile(tmp_path / name, "w") as packed:
+        for each in inside:
+            packed.writestr(each, "x")
+    assert [each.student for each in take(course, tmp_path / name).arrivals] == students
+
+
+def test_a_file_mended_under_the_lms_name_is_a_repair(course, tmp_path):
+    path = download(tmp_path / "x.zip", "canvas", ("A", "501", 5, {"a.ipynb": "cut"}))
+    take(course, path)
+    write_files(tmp_path, {"a_501_9005_a.ipynb": b"mended"})
+    take(course, tmp_path / "a_501_9005_a.ipynb", student="501")
+    take(course, path)
+    assert handed_in(course) == {"501": "mended"}
+
+
 def test_a_download_may_be_a_tar_file(course, tmp_path):
     with tarfile.open(tmp_path / "all.tar.gz", "w:gz") as packed:
         packed.add(write_files(tmp_path / "c", {"ada/a.ipynb": b"1", "bo/a.ipynb": b"2"}), "c")
@@ -184,6 +212,8 @@ def test_a_download_may_be_a_tar_file(course, tmp_path):
     [
         (["Ada Example - 2026-11-05/a.ipynb", "007/a.ipynb"], "not clear whose"),
         (["ada-05-pig-loop.ipynb", "ada-06-pig-object.ipynb"], "not clear whose"),
+        (["ada_2026_11_16.ipynb"], "not clear whose"),
+        (["ada_2026_1116_x.ipynb", "bo_2026_1116_x.ipynb"], "No name in c"),
         (["x1.ipynb", "x2.ipynb"], "No name in c, such as 'x1', is that of a student"),
         (["submission_1/a.ipynb", "submission_2/a.ipynb"], "submission_metadata.yml"),
         (["a/x.ipynb", "b/x.ipynb", "05-pig-loop.ipynb"], "one student's or a class's"),

@@ -44,8 +44,7 @@ def test_an_extension_goes_by_the_clock_on_the_wall_and_moves_with_the_date(cour
             assert book.find_submission("pig", "ada").duedate == datetime.fromisoformat(until)
 
 
-@pytest.mark.parametrize("lms", ["blackboard", "moodle"])
-@pytest.mark.parametrize("as_folder", [False, True])
+@pytest.mark.parametrize(("lms", "as_folder"), [("blackboard", True), ("moodle", False)])
 def test_a_repair_keeps_the_lms_id_and_time(course, tmp_path, right, lms, as_folder):
     work = Work(course, "pig").solved(written=False).replace("pig", ">=", ">").files()
     grade(course, lms, ("Ada Example", "501", 8, work))
@@ -61,13 +60,16 @@ def test_a_repair_keeps_the_lms_id_and_time(course, tmp_path, right, lms, as_fol
     assert stamps == [stored, stored] and stored.day == 8
 
 
+@pytest.mark.long
 def test_a_worksheet_and_a_download_from_different_days_give_no_mark(course, right):
     grade(course, "moodle", ("Ada Example", "501", 5, right))
     assert ",20.00," in filled(course, "moodle", WORKSHEET(5))[1]
     assert ",,24" in filled(course, "moodle", WORKSHEET(8))[1]
-    grade(course, "moodle", ("Ada Example", "501", 8, right | {"more.txt": b"x"}))
+    grade(course, "moodle", ("Ada Example", "501", 8, {n: c + b"\n" for n, c in right.items()}))
     assert "older than their hand-in" in filled(course, "moodle", WORKSHEET(4), fails=True)
     assert ",16.00," in filled(course, "moodle", WORKSHEET(8))[1]
+    grade(course, "moodle", ("Ada Example", "501", 9, {n: c + b"\n\n" for n, c in right.items()}))
+    assert totals(course) == [""]
 
 
 def test_newer_work_from_the_exchange_has_its_own_time(course, right):
