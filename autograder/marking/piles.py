@@ -80,9 +80,9 @@ class ClassAnswers:
     def piles(self, book: Gradebook, question: Question) -> list[Pile]:
         """Similar answers are next to each other, in an order that marking does not change."""
         asked = self.assignment, None, [question.cell]
-        comments = rows.cell_rows(book, rows.COMMENTS, *asked)
+        grades, comments = (rows.cell_rows(book, t, *asked) for t in (rows.GRADES, rows.COMMENTS))
         piles: dict[object, Pile] = {}
-        for key, grade in sorted(rows.cell_rows(book, rows.GRADES, *asked).items()):
+        for key, grade in sorted(grades.items()):
             student, lesson, _ = key
             if lesson == question.lesson.name and (answer := self.answer(student, question)):
                 notes = self._notes(student)

@@ -4,14 +4,21 @@ import logging
 import os
 import secrets
 from collections.abc import Callable, Mapping
+from typing import Any
 from urllib.parse import quote
 
 from jupyter_server.serverapp import ServerApp
+from jupyter_server.services.contents.filemanager import AsyncFileContentsManager
 from jupyter_server.utils import url_path_join
 from traitlets.config import Config
 
 from autograder.folder.course import Course
 from autograder.marking.handlers import ADDRESS
+
+
+class _NoFiles(AsyncFileContentsManager):
+    def get_extra_handlers(self) -> list[Any]:
+        return []
 
 
 class MarkingServer(ServerApp):
@@ -34,6 +41,7 @@ def serve(
         settings,
         root_dir=str(course.root),
         default_url=f"/{ADDRESS}/{quote(assignment)}/",
+        contents_manager_class=_NoFiles,
         allow_root=True,
         log_level=logging.ERROR,
         jpserver_extensions={"autograder.marking": True},

@@ -61,9 +61,11 @@ export class Run {
     }
   }
 
+  // From a marked answer, it goes forward through the trail.
   skip() {
-    if (this.card.stage === "waiting") this.skipped.add(this.card.fingerprint);
-    if (this.at < this.trail.length - 1) this.at += 1;
+    const { stage, flaggedBy, fingerprint } = this.card;
+    if (stage === "waiting" && !flaggedBy) this.skipped.add(fingerprint);
+    if (stage !== "waiting" && this.at < this.trail.length - 1) this.at += 1;
     else this.goOn();
   }
 
