@@ -56,9 +56,10 @@ class RowKey:
         return cls(fingerprint, out_of[:4], rubric[:4])
 
     @classmethod
-    def read(cls, text: str) -> Self | None:
+    def read(cls, text: str) -> Self:
+        """Its parts are empty if this is no key."""
         found = re.fullmatch(r"k(\w{16})(\w{4})(\w{4})", text.lower())
-        return cls(*found.groups()) if found else None
+        return cls(*found.groups()) if found else cls("", "", "")
 
     def __str__(self) -> str:
         """The letter keeps a spreadsheet from taking it for a number."""
@@ -149,7 +150,7 @@ def _row(question: Question, pile: Pile, marker: str) -> list[str]:
     rubric = "\n".join(f"{letter}: {p.words} ({number(p.worth)})" for letter, p in points)
     answer = f"[Read this answer in the guide, under {key}]" if text is None else text
     out_of = number(question.out_of)
-    return [question.cell, answer, rubric, out_of, "", pile.mark.comment, marker, key]
+    return [question.cell, answer, rubric, out_of, "", "", marker, key]
 
 
 def _guide(assignment: Assignment, share: Sequence[Row], marker: str) -> bytes:

@@ -18,13 +18,14 @@ from autograder.marking.giving import Change, give
 from autograder.marking.piles import ClassAnswers, HandMark, Pile
 from autograder.sheets.sheet import Sheet, folded, number_in
 
+_COLUMNS = ("key", "answer", "mark", "comment", "marker")
+_NUMBER = re.compile(r"(?:([-−])|\+)?(\d*[.,]?\d+(?:[eE][-+]?\d+)?)")
+
 
 @dataclass(frozen=True)
 class Row:
-    """`key` is None if the row has none that can be read."""
-
     place: str
-    key: RowKey | None
+    key: RowKey
     answer: str
     mark: str
     comment: str
@@ -62,7 +63,7 @@ def take_back(
     filled: dict[object, list[Row]] = defaultdict(list)
     for row in rows:
         if row.mark or row.comment:
-            filled[row.key.fingerprint if row.key else row.place].append(row)
+            filled[row.key.fingerprint or row.place].append(row)
         else:
             taker.taken.empty += 1
     for copies in filled.values():
@@ -90,76 +91,83 @@ class _Taker:
                 for fingerprint, marker in theirs.dealt.get(question.key, {}).items():
                     self._questions[fingerprint] = question
                     self._dealt[fingerprint][student] = marker
-        self._texts = {_letters(cell_text(p[0].answer) or "") for p in self._piles.values()} - {""}
+        self._texts = {_plain(cell_text(p[0].answer) or "") for p in self._piles.values()} - {""}
 
     def take(self, copies: list[Row]) -> None:
         """`copies` are the filled rows that have one answer's key."""
         row, place = copies[0], "; ".join(each.place for each in copies)
-        if not row.key or not (question := self._questions.get(row.key.fingerprint)):
+        if not (question := self._questions.get(fingerprint := row.key.fingerprint)):
             why = "Its Key is not one of this assignment's. Copy it from the sheet as it was dealt."
             self.taken.refused.append(RefusedRow(place, "", (), why))
             return
 
         def refuse(students: Sequence[str], why: str) -> None:
-            self.taken.refused.append(RefusedRow(place, question.cell, students, why))
+            if students:
+                self.taken.refused.append(RefusedRow(place, question.cell, students, why))
 
-        piles, dealt = self._piles[row.key.fingerprint], self._dealt[row.key.fingerprint]
+        piles, dealt = self._piles[fingerprint], self._dealt[fingerprint]
         students = [student for pile in piles for student in pile.students]
-        if changed := [student for student in dealt if student not in students]:
-            refuse(changed, "The answer has changed since it was dealt.")
+        changed = [student for student in dealt if student not in students]
+        refuse(changed, "The answer has changed since it was dealt.")
         try:
-            marks = {self._mark(each, question, piles) for each in copies} if piles else set()
-            if len(marks) > 1:
-                raise _Refused("These rows give one answer different marks or comments.")
+            mark = self._agreed_mark(copies, question, piles)
         except _Refused as refusal:
             refuse(students, str(refusal))
             return
         marker = row.marker or next(iter(dealt.values()), "an assistant")
         for pile in piles:
-            (mark,) = marks
-            mark = replace(mark, comment=mark.comment or pile.mark.comment)
-            # A marker may correct their own mark, but not another's.
-            is_theirs = pile.stage == "waiting" or (pile.given and pile.given.marker == marker)
-            before = pile.mark if is_theirs else HandMark()
-            change = Change(pile.students, row.key.fingerprint, marker, before, mark)
-            if pile.mark.agrees_with(mark):
-                self.taken.same += len(pile.students)
-            elif refusals := give(*self._where, question, change):
-                refuse(pile.students, refusals[0].why)
-            else:
-                self.taken.given += len(pile.students)
+            if why := self._give(question, pile, mark, marker):
+                refuse(pile.students, why)
 
-    def _mark(self, row: Row, question: Question, piles: list[Pile]) -> HandMark:
-        assert row.key
-        now = RowKey.of(question, row.key.fingerprint)
-        seen = _letters(row.answer)
-        if seen in self._texts and all(seen != _letters(pile.answer.words) for pile in piles):
-            raise _Refused("Its Answer belongs to another Key, as if one column had been sorted.")
-        if not row.mark:
-            raise _Refused("It has a comment but no mark.")
-        if row.key.out_of != now.out_of:
-            raise _Refused("What the question is worth has changed since it was dealt.")
-        if (score := number_in(row.mark.lstrip("+-−"))) is not None:
-            return HandMark(-score if row.mark[0] in "-−" and score else score, None, row.comment)
-        letters, known = re.sub(r"[\s,;+&]", "", row.mark.upper()), letters_of(question)
-        if not letters or len(set(letters)) < len(letters) or not set(letters) <= known.keys():
-            choices = f", nor letters from {''.join(known)}" if known else ""
-            raise _Refused(f"The mark {row.mark!r} is not a number{choices}.")
-        if row.key.rubric != now.rubric:
-            raise _Refused("The rubric's points have changed since it was dealt. Give a number.")
-        ticked = tuple(known[letter] for letter in sorted(letters))
-        return HandMark(question.rubric.score(ticked, question.out_of), ticked, row.comment)
+    def _agreed_mark(self, copies: list[Row], question: Question, piles: list[Pile]) -> HandMark:
+        for seen in (_plain(row.answer) for row in copies):
+            if seen in self._texts and all(seen != _plain(pile.answer.words) for pile in piles):
+                raise _Refused("Its Answer belongs to another Key, as if one column was sorted.")
+        if len(marks := {_mark_in(row, question) for row in copies}) > 1:
+            raise _Refused("These rows give one answer different marks or comments.")
+        return marks.pop()
+
+    def _give(self, question: Question, pile: Pile, mark: HandMark, marker: str) -> str:
+        """Why not, if it is refused. A marker may correct their own mark, but not another's."""
+        mark = replace(mark, comment=mark.comment or pile.mark.comment)
+        if pile.mark.agrees_with(mark):
+            self.taken.same += len(pile.students)
+            return ""
+        is_theirs = pile.stage == "waiting" or (pile.given and pile.given.marker == marker)
+        before = pile.mark if is_theirs else HandMark()
+        change = Change(pile.students, pile.answer.fingerprint, marker, before, mark)
+        refusals = give(*self._where, question, change)
+        self.taken.given += len(pile.students) - len(refusals)
+        return refusals[0].why if refusals else ""
+
+
+def _mark_in(row: Row, question: Question) -> HandMark:
+    now = RowKey.of(question, row.key.fingerprint)
+    if not row.mark:
+        raise _Refused("It has a comment but no mark.")
+    if row.key.out_of != now.out_of:
+        raise _Refused("What the question is worth has changed since it was dealt.")
+    # `1 2` is no number here, whatever it is in other sheets.
+    if (found := _NUMBER.fullmatch(row.mark)) and (size := number_in(f"0{found[2]}")) is not None:
+        return HandMark(-size if found[1] and size else size, None, row.comment)
+    letters, known = re.sub(r"[\s,;+&]", "", row.mark.upper()), letters_of(question)
+    if not letters or len(set(letters)) < len(letters) or not set(letters) <= known.keys():
+        choices = f", nor letters from {''.join(known)}" if known else ""
+        raise _Refused(f"The mark {row.mark!r} is not a number{choices}.")
+    if row.key.rubric != now.rubric:
+        raise _Refused("The rubric's points have changed since it was dealt. Give a number.")
+    ticked = tuple(known[letter] for letter in sorted(letters))
+    return HandMark(question.rubric.score(ticked, question.out_of), ticked, row.comment)
 
 
 def _rows(path: Path) -> Iterator[Row]:
     sheet = Sheet.read(
         path, lambda row, _: {"key", "mark"} <= set(map(folded, row)), "the columns Key and Mark"
     )
-    columns = [sheet.column(name) for name in ("key", "answer", "mark", "comment", "marker")]
     if not (body := list(sheet.body())):
         raise BoneyardError(f"{path.name} has no rows below its header. Is it the right file?")
     for number, cells in body:
-        key, *rest = ("" if column is None else _typed(cells[column]) for column in columns)
+        key, *rest = (_typed(sheet.cell(cells, name)) for name in _COLUMNS)
         yield Row(f"{path.name}, row {number}", RowKey.read(key), *rest)
 
 
@@ -168,6 +176,6 @@ def _typed(cell: str) -> str:
     return re.sub(r"^'(?=\s*[-=+@\d])", "", cell.replace("\r\n", "\n").strip())
 
 
-def _letters(text: str) -> str:
+def _plain(text: str) -> str:
     """What is left of a text in any encoding that a spreadsheet saves."""
     return re.sub(r"[^a-zA-Z0-9]", "", text)

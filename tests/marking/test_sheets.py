@@ -82,6 +82,7 @@ def test_a_row_in_any_doubt_gives_no_mark(lab, rows):
         ([{"Mark": "-1"}], "-1 is not between"),
         ([{"Mark": "01-May"}], "not a number, nor letters from AB"),
         ([{"Mark": "AC"}], "not a number"),
+        ([{"Mark": "0 1"}], "not a number"),
         ([{"Comment": "Good"}], "a comment but no mark"),
         ([{"Mark": "1"}, {"Mark": "2"}], "different marks"),
         ([{"Mark": "1", "Key": "k1"}], "Its Key"),
