@@ -12,7 +12,7 @@ from tabletop.verdicts.checks import Trial
 from tabletop.verdicts.judge import run_part
 from tabletop.verdicts.model import Failure, Verdict
 
-_BUDGET = 2_000_000
+_BUDGET = 1_500_000
 # Enough for the likely edits, where no mark is at stake and the mistake has a name already.
 _BUDGET_FOR_A_LINE = 120_000
 

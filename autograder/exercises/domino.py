@@ -26,6 +26,7 @@ _ENDS = "d.left, d.right"
 _ASSIGNMENTS = ["d.left\nd.left = 5", "d.right\nd.right = 5"]
 _COMPARED = [(1, 3), (3, 1), (2, 2), (1, 5), (5, 3), (0, 4), (1, 1), (3, 3)]
 _NEAR_MISSES = [((1, 1), (1, 3)), ((2, 2), (1, 4)), ((0, 4), (0, 5))]
+_LARGER_END_FIRST = [((5, 2), (5, 2)), ((5, 2), (2, 5))]
 
 EXERCISE = Exercise(
     "domino",
@@ -70,7 +71,7 @@ EXERCISE = Exercise(
             "A domino equals the same tile either way round",
             Trial(
                 [_equal((1, 3), other) for other in _COMPARED]
-                + [_equal(*each) for each in _NEAR_MISSES],
+                + [_equal(*each) for each in _NEAR_MISSES + _LARGER_END_FIRST],
                 [_equal(one, other) for one in ORIENTED for other in ORIENTED],
             ),
             section="Equal tiles",

@@ -194,6 +194,8 @@ def _additions(code: Code, block: Block, ran: list[int], steps: list[str]) -> It
 
 def _steps_elsewhere(code: Code, function: Function) -> list[str]:
     found = []
+    known = {*function.variables, *code.globals, "len"}
+    read = {getattr(each, "id", "") for each in walk(function.node)}
     for node in function.owner.statements if function.owner else walk(function.node):
         match node:
             case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)):
@@ -203,7 +205,7 @@ def _steps_elsewhere(code: Code, function: Function) -> list[str]:
                 ]
                 continue
         if _is_step(node) and all(
-            each.id in function.variables + code.globals or each.id == "len"
+            each.id in known or (isinstance(each.ctx, ast.Store) and each.id in read)
             for each in walk(node)
             if isinstance(each, ast.Name)
         ):

@@ -30,16 +30,19 @@ class Fault:
 
 
 def faults_in(
-    final: Version, ids: Sequence[str], section_of: Callable[[Fault], str]
+    final: Version, ids: Sequence[str], at_first: set[str], section_of: Callable[[Fault], str]
 ) -> list[Fault]:
-    """`ids` are the checks that failed at some point. Each fault has its own, while they last."""
+    """`ids` are the checks that failed at some point, and `at_first` those that passed unedited.
+
+    Each fault is given a check of its own, while they last.
+    """
     won = final.passing(ids, confirmed=True)
     faults = []
     for changes in _grouped(final.changes):
         alone = without(final, changes)
         is_readable = not changes[-1].unreadable
         lesser = alone or changes[-1].before
-        passed = lesser.passing(ids) if is_readable else set()
+        passed = lesser.passing(ids) if is_readable else at_first
         faults.append(Fault(changes, [x for x in ids if x in won and x not in passed], alone))
     taken: set[str] = set()
     for fault in sorted(faults, key=lambda fault: len(fault.mends)):
@@ -66,7 +69,10 @@ def _is_one_mistake(earlier: Change, later: Change) -> bool:
     if earlier.unreadable or later.before.changes[-1] is not earlier:
         return False
     is_alike = earlier.edit.kind is later.edit.kind
-    is_near = _function_of(earlier) == _function_of(later) and not earlier.edit.kind.is_slip
+    in_one_function = _function_of(earlier) == _function_of(later)
+    if is_alike and in_one_function and earlier.edit.words == later.edit.words != ():
+        return True
+    is_near = in_one_function and not earlier.edit.kind.is_slip
     probes = later.before.evidence.trials
     mended = (earlier.before.first_failing(x) and not later.before.first_failing(x) for x in probes)
     return (is_alike or is_near) and not any(mended)

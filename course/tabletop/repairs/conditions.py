@@ -125,6 +125,10 @@ def _condition(code: Code, site: Site) -> Iterator[Edit]:
         if isinstance(node, ast.BoolOp | ast.Compare) and "self" in text:
             crossed = re.sub(r"\bself\.\w+", lambda found: mirrored(found[0]), text)
             yield code.swap(node, f"({text}) or ({crossed})", Kind.ONE_SIDE, 3.8)
+    if isinstance(site.parent, ast.While):
+        for inner in (each for each in ast.walk(node) if isinstance(each, ast.Subscript)):
+            within = f"{code.of(inner.slice)} < len({code.of(inner.value)})"
+            yield code.swap(node, f"{within} and {atom}", Kind.CONDITION, 3.6)
     if isinstance(site.parent, ast.If | ast.While):
         function = site.function
         for name in function.parameters[function.owner is not None :]:

@@ -22,7 +22,7 @@ _BATCH = 24
 _FIRST_STEPS = 1_500
 _WITNESSES = 3
 _SAMPLE = 14
-_MOST_MEASURED = 24
+_MOST_MEASURED = 32
 _MOST_CAUGHT_OUT = 5
 # Having found an edit that leaves other faults, look this much further for a better one.
 _FURTHER_COST, _FURTHER_EDITS, _MOST_RIVALS = 2.5, 300, 6
@@ -181,16 +181,15 @@ class Goal:
             if seen is None or seen.error in ("SyntaxError", STOPPED) or _alike(seen, now):
                 continue
             outcome = repr((seen.value, seen.error, seen.message, seen.function))
-            if _differ(first, seen):
-                worth = _worth_of_a_step(first, now, seen, edit)
-            elif (measured := measured + 1) <= _MOST_MEASURED and self._evidence.left > self._floor:
+            worth = _worth_of_a_step(first, now, seen, edit) if _differ(first, seen) else 2
+            if worth == 2 and not (now.error and _differ(first, seen)):
+                if (measured := measured + 1) > _MOST_MEASURED or self._evidence.left < self._floor:
+                    continue
                 (every,) = self._observe(version, [edit], sample)
                 still = [p for p, s in zip(sample, every, strict=True) if _differ(p, s)]
                 is_harmless = all(probe in wrong for probe in still)
-                outcome = repr([probe.scenario for probe in still])
+                outcome += repr([probe.scenario for probe in still])
                 worth = max(0, 2 * is_harmless + 3 * (len(wrong) - len(still)) / max(1, len(wrong)))
-            else:
-                continue
             if worth >= least and edit.cost - worth < leads.get(outcome, (9,))[0]:
                 leads[outcome] = edit.cost - worth, edit
         return [edit for _, edit in sorted(leads.values(), key=lambda lead: lead[0])]

@@ -102,7 +102,7 @@ def _variable(code: Code, site: Site) -> Iterator[Edit]:
             yield code.swap(node, other, Kind.WRONG_NAME, 4, name)
     if name in function.parameters[1:2] and "self" in function.parameters:
         yield code.swap(node, "self", Kind.WRONG_NAME, 4.5, name)
-    yield from _counterparts(code, node, name)
+    yield from _counterparts(code, site, name)
 
 
 def _unknown(code: Code, site: Site) -> Iterator[Edit]:
@@ -128,20 +128,22 @@ def _unknown(code: Code, site: Site) -> Iterator[Edit]:
         yield from _renamings(code, site, other, Kind.WRONG_NAME, 2.5, name)
 
 
-def _counterparts(code: Code, node: ast.Name | ast.Attribute, name: str) -> Iterator[Edit]:
+def _counterparts(code: Code, site: Site, name: str) -> Iterator[Edit]:
+    node = site.node
     if mirrored(name) != name:
         yield Edit(code.naming(node, mirrored(name)), Kind.WRONG_SIDE, 2.5, (node.lineno,))
     for other in (x for pair in _PAIRS if name in pair for x in pair if x != name):
-        yield Edit(code.naming(node, other), Kind.WRONG_NAME, 3, (node.lineno,), (name,))
+        yield from _renamings(code, site, other, Kind.WRONG_NAME, 3, name)
 
 
 def _attribute(code: Code, site: Site) -> Iterator[Edit]:
     node, function = site.node, site.function
     name, owner = node.attr, function.owner
-    yield from _counterparts(code, node, name)
+    yield from _counterparts(code, site, name)
     asked = [*code.clues.read, *code.clues.called]
     if owner and on_self(node):
         used = [*owner.loaded, *asked]
+        inherited = [*asked, *_METHODS.split()] if owner.node.bases else []
         stored = isinstance(node.ctx, ast.Store)
         if stored and name not in used:
             yield from _respelt(code, site, [*used, *owner.defined])
@@ -149,7 +151,7 @@ def _attribute(code: Code, site: Site) -> Iterator[Edit]:
             function.name,
             *(x.name for x in owner.methods if stored),
         ):
-            yield from _respelt(code, site, [*owner.defined, *owner.loaded])
+            yield from _respelt(code, site, [*owner.defined, *owner.loaded, *inherited])
         if name in function.variables + code.globals:
             yield code.swap(node, name, Kind.SPARE_SELF_DOT, 2, name)
         for other in owner.stored:

@@ -43,6 +43,7 @@ class Outcome:
         namer: Namer,
     ) -> None:
         self._before, self._namer = dict(verdicts), namer
+        self._at_first = {id_ for id_, verdict in verdicts.items() if verdict.passed}
         self.final: Version | None = None
         self._faults: list[Fault] = []
         self._after: dict[str, Verdict] = {}
@@ -57,7 +58,7 @@ class Outcome:
         if final.changes:
             ids = touched(start, final, list(verdicts))
             self.final, self._after = final, final.verdicts(ids, confirmed=True)
-            self._faults = faults_in(final, ids, self._section_of)
+            self._faults = faults_in(final, ids, self._at_first, self._section_of)
 
     @property
     def put_right(self) -> str:
@@ -75,7 +76,9 @@ class Outcome:
 
     def _behaves_as_theirs(self, start: Version) -> bool:
         """If leaving out their scratch work changes a verdict, an edit would prove nothing."""
-        return start.passing(self._before) == {x for x, v in self._before.items() if v.passed}
+        if start.passing(self._before) != self._at_first:
+            start.verdicts([x for x in self._before if x not in self._at_first], confirmed=True)
+        return start.passing(self._before) == self._at_first
 
     def _explained(self, verdict: Verdict) -> Verdict:
         after = self._after.get(verdict.check)

@@ -154,6 +154,11 @@ def _call(code: Code, site: Site) -> Iterator[Edit]:
         yield Edit(code.exchanging(one, other), Kind.ORDER, 3.3, (one.lineno,))
     for extra in function.values if len(given) < 3 and short != "print" else ():
         yield calling([*given, extra], Kind.ARGUMENTS, 3.6 if extra in function.parameters else 5.5)
+    if short in ("filter", "map", "zip", "reversed"):
+        yield code.swap(node, f"list({code.of(node)})", Kind.VALUE, 2, code.of(node))
+    if short == "pop" and given:
+        whole = name.removesuffix(".pop")
+        yield calling([f"{whole}.index({given[0]})"], Kind.ARGUMENTS, 3.6)
     if short == "append":
         yield code.swap(
             node, f"{name[:-6]}insert(0, {', '.join(given)})", Kind.WRONG_NAME, 3.4, short
@@ -163,6 +168,8 @@ def _call(code: Code, site: Site) -> Iterator[Edit]:
     inner = [*node.args[:1], *([node.func.value] if isinstance(node.func, ast.Attribute) else [])]
     for each in inner if not isinstance(site.parent, ast.Expr) else ():
         yield code.swap(node, code.atom(each), Kind.SPARE_STEP, 3.7)
+    if short == "set" and given:
+        yield code.swap(node, f"dict.fromkeys({given[0]})", Kind.ORDER, 3.6)
     for index in (0, 1) if short in ("min", "max") and len(given) == 1 else ():
         yield code.swap(node, f"{code.atom(inner[0])}[{index}]", Kind.SPARE_STEP, 3.6)
     if short in ("sorted", "set") and given:

@@ -106,12 +106,12 @@ def search_ends_early(case: Case) -> object:
 
 @GUIDE.mistake("hand-contains hand-play", "A tile is found only one way round")
 def search_minds_direction(case: Case) -> object:
-    """`[2|5]` is the same tile as `[5|2]`. Your domino's `==` knows that already."""
+    """`[3|1]` is the same tile as `[1|3]`. Compare whole tiles, with `==`."""
     return _with_hand(
         case,
         {
-            "hand-contains": "[domino(p) in h for p in [(1, 3), (2, 5)]]",
-            "hand-play": "[h.play(domino(p)) is not None for p in [(1, 3), (2, 5)]]",
+            "hand-contains": "[domino(p) in h for p in [(1, 3), (3, 1)]]",
+            "hand-play": "[h.play(domino(p)) is not None for p in [(1, 3), (3, 1)]]",
         }[case.check],
     ) == [True, False]
 
