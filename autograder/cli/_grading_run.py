@@ -10,10 +10,11 @@ from autograder.cli._console import console, errors, listed
 from autograder.cli._opening import Opened
 from autograder.cli._rubrics import apply_rubrics
 from autograder.cli._summary import show_changes, show_class, show_intake, show_plan, show_students
-from autograder.folder.attempts import History, choose_attempt, partners, put_in_place
+from autograder.folder.attempts import History, partners
 from autograder.folder.course import Course
 from autograder.folder.dates import write_stamp
 from autograder.folder.gradebook import open_gradebook
+from autograder.folder.placing import choose_attempt, put_in_place
 from autograder.folder.released import is_edited, read_assignment
 from autograder.folder.results import Standing
 from autograder.folder.students import written_id
@@ -138,6 +139,6 @@ def _warn(it: Opened) -> None:
 
 
 def _with_progress_bar(graded: Iterable[Graded], count: int) -> Iterable[Graded]:
-    return (
-        track(graded, "Grading", total=count, console=errors, transient=True) if count else graded
-    )
+    if not (count and errors.is_terminal):
+        return graded
+    return track(graded, "Grading", total=count, console=errors, transient=True)

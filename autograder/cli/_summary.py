@@ -67,7 +67,7 @@ def show_class(assignment: str, everyone: Sequence[Standing], count: int) -> Non
     kinds = {
         "Missing": [each for each in everyone if each.status == "missing"],
         "With a late penalty": [each for each in present if each.penalty],
-        "Mended or carried over": [e for e in present if e.result and e.result.repairs],
+        "With notes on their files": [e for e in present if e.result and e.result.repairs],
     }
     for label, students in kinds.items():
         if students:
@@ -78,7 +78,7 @@ def show_class(assignment: str, everyone: Sequence[Standing], count: int) -> Non
             notices[notice].append(each)
     for notice, students in list(notices.items())[:_MOST_ROWS]:
         console.print(f"{_ids(students)}: {printable(notice)}")
-    if kinds["Mended or carried over"]:
+    if kinds["With notes on their files"]:
         console.print(f"See one student's notes with `boneyard grade {assignment} --student ID`.")
     _show_next_steps(assignment, everyone)
     if not present:

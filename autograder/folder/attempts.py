@@ -4,7 +4,6 @@ Each attempt has a folder in attempts/. The folder of the one that counts is mov
 """
 
 import hashlib
-import shutil
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -172,37 +171,6 @@ def current_attempts(course: Course, assignment: str) -> dict[str, Attempt]:
     """Of each student with work, unless it was put straight into submitted/."""
     students = course.students_with_work(assignment)
     return {s: attempt for s in students if (attempt := current_attempt(course, s, assignment))}
-
-
-def put_in_place(course: Course, student: str, assignment: str) -> None:
-    """Move the attempt that counts to submitted/. This also finishes a run that was killed."""
-    history = History.read(kept := course.attempts(student, assignment))
-    wanted, submitted = history.current, course.submitted(student, assignment)
-    if not (wanted and history.placed):
-        return
-    if (kept / wanted.folder).is_dir():
-        if submitted.exists():
-            shutil.move(submitted, kept / history.placed)
-        submitted.parent.mkdir(parents=True, exist_ok=True)
-        shutil.move(kept / wanted.folder, submitted)
-    if history.placed != wanted.folder:
-        history.placed = wanted.folder
-        history.write(kept)
-
-
-def choose_attempt(course: Course, student: str, assignment: str, number: int) -> None:
-    put_in_place(course, student, assignment)
-    history = History.with_folders(kept := course.attempts(student, assignment))
-    if not 1 <= number <= max(1, len(history.attempts)):
-        raise BoneyardError(
-            f"There is no attempt {number}. Choose from 1 to {max(1, len(history.attempts))}."
-        )
-    if history.attempts and number != history.number:
-        if not (folder := kept / history.attempts[number - 1].folder).is_dir():
-            raise BoneyardError(f"The files of attempt {number} are no longer in {folder}.")
-        history.choose(number)
-        history.write(kept)
-        put_in_place(course, student, assignment)
 
 
 def earlier_folders(course: Course, student: str, assignment: str) -> list[Path]:

@@ -19,7 +19,6 @@ _IDS = (*ID_HEADINGS, "student", "email", "emailaddress")
 _DAYS = ("days", "extension", "extensiondays", "extradays")
 _UNTIL = ("until", "due", "duedate", "newduedate", "deadline")
 _TIMES = ("received", "time", "submitted", "submittedat", "handedin", "timestamp", "date")
-_MOST_FAULTS_SHOWN = 20
 
 
 def read_extensions(
@@ -81,8 +80,8 @@ def _by_student(
         except BoneyardError as error:
             faults.append(f"  Row {entry.number}: {error}")
     if faults:
-        head = f"Nothing was changed. Put {len(faults)} rows of {sheet.name} right, and try again."
-        raise BoneyardError("\n".join([head, *faults[:_MOST_FAULTS_SHOWN]]))
+        head = f"Nothing was changed. Put {sheet.name} right, and try again."
+        raise BoneyardError("\n".join([head, *faults]))
     return found
 
 

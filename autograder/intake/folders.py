@@ -46,10 +46,11 @@ class Folders:
         tops = {_top(name) for name in files}
         ours = {top for top in tops if self._is_ours(top)}
         others = self._others(files)
-        if any(map(self._is_known, others)):
-            return False
-        if self._is_known(label):
+        has_students = any(map(self._is_known, others))
+        if self._is_known(label) and (ours or not has_students):
             return True
+        if has_students:
+            return False
         if not ours:
             return label.isdecimal() and len(others) == 1 and not any("/" in n for n in files)
         if all(base_name(top) == self._name.lower() for top in ours):
@@ -83,9 +84,10 @@ class Folders:
     def require_ids(self, names: Collection[str], source: str) -> None:
         """Otherwise each file of a download that is not understood would become a student."""
         strangers = sorted(name for name in names if not self._is_known(name))
+        is_grid = _is_grid(strangers)
         for name in strangers:
             has_lesson = any(lesson in name.lower() for lesson in self._lessons)
-            if has_lesson or _MORE_THAN_AN_ID.search(name) or name.lower() in self._ours:
+            if is_grid or has_lesson or _MORE_THAN_AN_ID.search(name) or name.lower() in self._ours:
                 raise BoneyardError(f"In {source}, it is not clear whose {name!r} is. {_HOW}")
         if self._register.has_roster and len(strangers) == len(names) > 1:
             raise BoneyardError(
@@ -109,6 +111,13 @@ class Folders:
         return (
             isinstance(copy, Path) and self._handout.exists() and filecmp.cmp(copy, self._handout)
         )
+
+
+def _is_grid(names: Collection[str]) -> bool:
+    """Do both ends of the names repeat, as in ada_part1, ada_part2, bo_part1 and bo_part2?"""
+    pairs = [found.groups() for name in names if (found := re.match(r"(.+)[-_ ]([^-_ ]+)$", name))]
+    counts = [len(set(ends)) for ends in zip(*pairs, strict=True)]
+    return bool(counts) and min(counts) > 1 and max(counts) <= 0.75 * len(pairs)
 
 
 def _top(name: str) -> str:

@@ -40,7 +40,8 @@ def matched(
         raise BoneyardError(
             f"In {marks.sheet.name}:\n{explained(conflicts)}\nNothing was written. Check that this "
             f"is the {lms.title()} sheet for this class and assignment. If so, make the names in "
-            "it agree with the roster, or take out the rows of anyone who is not in the course."
+            "it agree with the roster, or take out the rows of anyone who is not in the course. "
+            f"If one is a group, give its members with `boneyard grade {assignment} --sheet FILE`."
         )
     if not found.students:
         raise BoneyardError(

@@ -6,8 +6,9 @@ from itertools import takewhile
 from pathlib import Path
 
 from autograder.files import digest_of
-from autograder.folder.attempts import Attempt, History, attempt_digest, by_name, put_in_place
+from autograder.folder.attempts import Attempt, History, attempt_digest, by_name
 from autograder.folder.course import EXCHANGE_FILES, Course
+from autograder.folder.placing import put_in_place
 
 Paths = dict[str, Path]
 
@@ -107,8 +108,11 @@ class Shelf:
 
     def _known(self, attempt: Attempt, files: Paths) -> Attempt | None:
         """The same attempt from before. If its files have been deleted, they are put back."""
-        same = (each for each in reversed(self.history.attempts) if each.digest == attempt.digest)
-        known = next(same, None)
+        same = [each for each in self.history.attempts if each.digest == attempt.digest]
+        if not attempt.is_repair:
+            # An upload has an id and a time of its own, even if the files are those of a repair.
+            same = [each for each in same if each.lms == attempt.lms and not each.is_repair]
+        known = same[-1] if same else None
         if known and not self._has_folder(known):
             self._unsaved[known.folder] = files
         return known

@@ -37,7 +37,7 @@ class Brightspace(LmsWithSheet):
     ) -> MarksSheet:
         sheet = Sheet.read(path, _is_header, "`OrgDefinedId` or `Username`")
         column = assignment_column(sheet, _ITEM, assignment, heading)
-        most = re.search(r"MaxPoints:\s*([\d.,]*\d)", sheet.header[column])
+        most = re.search(r"(?i)Max\s*Points:\s*([\d.,]*\d)", sheet.header[column])
         marks = MarksSheet(sheet, column, *maximum_in(most[1] if most else "", sheet, out_of))
         for number, row in sheet.body():
             ids = tuple(filter(None, (id_in(sheet.cell(row, each)) for each in _IDS)))

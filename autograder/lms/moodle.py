@@ -118,13 +118,18 @@ def _worksheet(path: Path) -> Sheet:
 
 def _participants(sheet: Sheet) -> list[tuple[int, list[str], Who]]:
     ids = _identifier_column(sheet.header, sheet.rows[sheet.top + 1 :]) or 0
+    names = sheet.column(*_FULL_NAME)
+    if sheet.column(*_FULL_NAME, *_GRADE) is None:
+        # In any language, the name comes next.
+        names = ids + 1
     people = []
     for number, row in sheet.body():
         if found := _PARTICIPANT.fullmatch(row[ids]):
             # Its heading is translated, but an address shows itself.
             email = next((cell.strip() for cell in row if _EMAIL.fullmatch(cell)), "")
             others = tuple(filter(None, [id_in(sheet.cell(row, "idnumber", "idnummer"))]))
-            who = Who("moodle", found[1], sheet.cell(row, *_FULL_NAME), email, others)
+            name = "" if names is None else "".join(row[names : names + 1]).strip()
+            who = Who("moodle", found[1], name, email, others)
             people.append((number, row, who))
     return people
 

@@ -191,6 +191,13 @@ def test_whose_a_zip_is(course, tmp_path, name, inside, students):
     assert [each.student for each in take(course, tmp_path / name).arrivals] == students
 
 
+def test_an_upload_of_files_that_came_by_hand_brings_its_id(course, tmp_path):
+    take(course, write_files(tmp_path / "in", {"a.ipynb": b"1"}), student="ada")
+    path = download(tmp_path / "x.zip", "moodle", ("Ada", "71", 5, {"a.ipynb": b"1"}))
+    (arrival,) = take(course, path, matches={"71": "ada"}).arrivals
+    assert (arrival.student, arrival.history.current.lms_id) == ("ada", "71")
+
+
 def test_a_file_mended_under_the_lms_name_is_a_repair(course, tmp_path):
     path = download(tmp_path / "x.zip", "canvas", ("A", "501", 5, {"a.ipynb": "cut"}))
     take(course, path)
@@ -214,6 +221,7 @@ def test_a_download_may_be_a_tar_file(course, tmp_path):
         (["ada-05-pig-loop.ipynb", "ada-06-pig-object.ipynb"], "not clear whose"),
         (["ada_2026_11_16.ipynb"], "not clear whose"),
         (["ada_2026_1116_x.ipynb", "bo_2026_1116_x.ipynb"], "No name in c"),
+        ([f"{who}_part{n}.ipynb" for who in ("ada", "bo") for n in "12"], "not clear whose"),
         (["x1.ipynb", "x2.ipynb"], "No name in c, such as 'x1', is that of a student"),
         (["submission_1/a.ipynb", "submission_2/a.ipynb"], "submission_metadata.yml"),
         (["a/x.ipynb", "b/x.ipynb", "05-pig-loop.ipynb"], "one student's or a class's"),

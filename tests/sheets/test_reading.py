@@ -107,6 +107,7 @@ def test_an_unclear_canvas_column_or_maximum_is_asked_for(saved):
 def test_a_moodle_sheet_in_any_language(saved, text):
     marks = moodle.LMS.read_sheet(saved(text), "pig", "", None)
     assert (marks.column, marks.maximum, list(marks.rows)) == (2, 20, ["77"])
+    assert marks.people["77"].name == "Zoë"
 
 
 @pytest.mark.parametrize(
