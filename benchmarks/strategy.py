@@ -6,7 +6,6 @@ No two students' answers are alike. Some use `random`, some are weak, and some h
 """
 
 import argparse
-import csv
 import os
 import subprocess
 import sysconfig
@@ -16,6 +15,7 @@ from random import Random
 from tempfile import TemporaryDirectory
 
 import nbformat
+from nbgrader.api import Gradebook
 
 from tests.support.answers import MODELS
 
@@ -58,7 +58,7 @@ def hand_in(root: Path, number: int) -> None:
         nbformat.write(notebook, folder / path.name)
 
 
-def graded(program: Path, root: Path, students: int) -> tuple[float, float, dict[str, str]]:
+def graded(program: Path, root: Path, students: int) -> tuple[float, float, dict[str, float]]:
     """The seconds that grading took, its seconds of CPU time, and each student's marks."""
     environment = os.environ | {"PATH": f"{program.parent}{os.pathsep}{os.environ['PATH']}"}
 
@@ -72,11 +72,15 @@ def graded(program: Path, root: Path, students: int) -> tuple[float, float, dict
     start, cpu = time.perf_counter(), sum(os.times()[2:4])
     boneyard(root, "grade", ASSIGNMENT)
     seconds, cpu = time.perf_counter() - start, sum(os.times()[2:4]) - cpu
-    boneyard(root, "export", ASSIGNMENT, "--to", "csv", "-o", "marks.csv")
-    with (root / "marks.csv").open(encoding="utf-8-sig", newline="") as file:
-        rows = list(csv.DictReader(file))
-    marks = {f"{row['student']} {key}": row[key] for row in rows for key in row if "-" in key}
-    assert len(marks) == 7 * students
+    with Gradebook(f"sqlite:///{root / 'gradebook.db'}") as gradebook:
+        marks = {
+            f"{each.student_id} {grade.name}": grade.auto_score
+            for each in gradebook.assignment_submissions(ASSIGNMENT)
+            for notebook in each.notebooks
+            for grade in notebook.grades
+            if not grade.name.endswith("_why")
+        }
+    assert len(marks) == 7 * students and any(marks.values())
     return seconds, cpu, marks
 
 

@@ -25,7 +25,7 @@ _WARM_UP = {
 
 
 def lessons(lab, out):
-    game = lab.open("04-game.ipynb", width=1000, height=700)
+    game = lab.open("04-game.ipynb", width=1000, height=760)
     game.set_text('panel("game"', 'panel("game", seed=4)')
     game.run("setup", "game")
     panel = fresh_panel(game, "game")

@@ -1,5 +1,7 @@
 """The panels that are games: what they say happened is what the student's code did."""
 
+from collections import deque
+
 import pytest
 
 from tabletop.exercises import new_table
@@ -8,7 +10,7 @@ from tests.support.answers import edited, live
 
 def table_of(name, module="panel", faces=(), seed=1, **changed):
     table = new_table(name, live(**changed), seed, module)
-    table.faces = list(faces)
+    table.faces = deque(faces)
     return table
 
 
@@ -64,6 +66,18 @@ def test_every_die_is_drawn_and_a_game_survives_a_new_target_and_an_undo(name, c
         assert "Die showing 3" not in table.html()
     act(table, "reset", "")
     assert table.target == 20 and "Die" not in table.html() + start
+
+
+@pytest.mark.parametrize(
+    ("name", "control", "roll"), [("pig", "move", "roll"), ("play_pig", "reply", "y")]
+)
+def test_a_throw_that_raised_an_error_comes_again(name, control, roll):
+    table = table_of(name, **{name: edited(name, "turn_total += face", "turn_total += {}[face]")})
+    told = set()
+    for _ in range(5):
+        table.act(control, roll)
+        told.add(table.trouble[0])
+    assert told == {"Your code gave `KeyError: 2`"}
 
 
 def test_the_number_of_players_waits_for_the_next_game():

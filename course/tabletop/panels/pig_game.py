@@ -1,5 +1,6 @@
 """A game of Pig with two to four seats, each a person or a strategy. A subclass referees it."""
 
+from collections import deque
 from typing import Any, ClassVar, NamedTuple
 
 from tabletop.drawing import dice_svg
@@ -55,8 +56,9 @@ class PigGame(Table):
         self.target = self.next_target
         # One letter a move: a face, or h for a hold.
         self.moves = ""
-        # Kept through an undo, so that a throw can be tried again on mended code.
-        self.faces: list[int] = []
+        # Kept through an undo, so that a throw can be tried again on mended code. `act` puts
+        # lists back after an error, so this is not one.
+        self.faces: deque[int] = deque()
         self.turns: list[Turn] = []
         self.undo_points: list[tuple[str, list[Turn]]] = []
 

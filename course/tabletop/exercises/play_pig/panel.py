@@ -1,5 +1,6 @@
 """Lesson 5: drives the student's loop, by playing it again from the start at each click."""
 
+from collections import deque
 from typing import Any
 
 from tabletop.drawing import dice_svg
@@ -18,7 +19,8 @@ class LoopTable(Table):
 
     def set_up(self) -> None:
         self.target = self.next_target
-        self.faces: list[int] = []
+        # Not a list, which `act` would put back after an error: the same face must come again.
+        self.faces: deque[int] = deque()
         self.replies: list[str] = []
 
     def on_reply(self, value: str) -> None:
@@ -70,7 +72,7 @@ class LoopTable(Table):
 
     def _events(self) -> list[list[Any]]:
         for _ in range(_MOST_THROWS_A_CLICK):
-            call = f"rehearse(play_pig, {self.faces}, {self.replies}, 2, {self.target})"
+            call = f"rehearse(play_pig, {list(self.faces)}, {self.replies}, 2, {self.target})"
             events: list[list[Any]] = self.run(call)
             # Printing in a `finally` may follow the call at which the script ran out.
             while events[-1][0] == "print":
