@@ -91,9 +91,8 @@ class Notebook:
     def errors(self, name: int | str) -> list[str]:
         return self._call("errors", name)
 
-    def close(self) -> None:
-        """Close the notebook, and stop its Python."""
-        self._call("close")
+    def close(self, keep_python: bool = False) -> None:
+        self._call("close", keep_python)
 
     def command(self, command: str, **arguments: object) -> None:
         """Run one of JupyterLab's commands, such as `notebook:run-all-cells`."""

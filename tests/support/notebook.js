@@ -47,12 +47,12 @@ window.notebook = {
 
   errors(name) {
     const outputs = this.panel.content.widgets[this.index(name)].model.outputs.toJSON();
-    return outputs.filter((each) => each.output_type === "error").map((each) => each.traceback.join("\n"));
+    return outputs.flatMap((each) => each.traceback?.join("\n") ?? []);
   },
 
-  async close() {
+  async close(keepPython) {
     const { panel } = this;
-    await panel.sessionContext.shutdown();
+    if (!keepPython) await panel.sessionContext.shutdown();
     panel.dispose();
   },
 

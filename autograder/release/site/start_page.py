@@ -8,7 +8,7 @@ from urllib.parse import quote
 import nbformat
 
 from autograder.release.handout import start_here
-from tabletop.lesson.finding import lessons_in, title_of
+from tabletop.lesson.finding import title_of
 
 _PROGRESS = "To see how far you have got, click the next cell and press **Shift-Enter**."
 _WAIT = "Python takes a little while to start whenever you open a notebook."
@@ -32,10 +32,9 @@ def start_page(assignments: Sequence[Path], about_the_games: bool) -> str:
 
 
 def _links_to(assignment: Path) -> str:
-    notebooks = lessons_in(assignment) or sorted(assignment.glob("*.ipynb"))
     links = [
         f"  - [{_as_text(title_of(path))}]({quote(f'{assignment.name}/{path.name}')})"
-        for path in notebooks
+        for path in sorted(assignment.glob("*.ipynb"))
     ]
     return "\n".join([f"- **{_as_text(assignment.name)}**", *links])
 

@@ -3,6 +3,8 @@ import { readZip, writeZip } from "./zip.js";
 
 // Restoring moves a file here before it replaces it.
 const REPLACED = "replaced";
+// A part of a path that is hidden, empty, or not the student's own.
+const NOT_WORK = /^(\..*|__MACOSX|__pycache__|tabletop|)$/;
 
 export async function download(contents, path) {
   const bytes = await ownFile(contents, path);
@@ -45,7 +47,7 @@ async function workIn(file) {
   try {
     for (const [name, bytes] of await readZip(file)) {
       const parts = name.split(/[/\\]/);
-      if (parts.some((part) => /^(\.|__|tabletop$|$)/.test(part) && part !== "__init__.py")) continue;
+      if (parts.some((part) => NOT_WORK.test(part))) continue;
       if (assignment && parts[0] === "earlier") continue;
       if (name.endsWith(".ipynb")) notebookIn(bytes);
       files.set([...(assignment ? [assignment] : []), ...parts].join("/"), bytes);
@@ -90,8 +92,9 @@ async function store(contents, path, bytes) {
 }
 
 function modelOf(path, bytes) {
-  if (path.endsWith(".ipynb")) return { type: "notebook", format: "json", content: notebookIn(bytes) };
-  return { type: "file", format: "base64", content: base64(bytes) };
+  return path.endsWith(".ipynb")
+    ? { type: "notebook", format: "json", content: notebookIn(bytes) }
+    : { type: "file", format: "base64", content: base64(bytes) };
 }
 
 async function makeFolder(contents, path) {

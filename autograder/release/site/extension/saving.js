@@ -66,7 +66,8 @@ export class Saver {
   }
 
   #edited() {
-    return [...this.#saved].find(([context, text]) => text !== null && text !== typedIn(context))?.[0];
+    const differs = ([context, text]) => text !== null && text !== typedIn(context);
+    return [...this.#saved].find(differs)?.[0];
   }
 
   #saveSoon() {
