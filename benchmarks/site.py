@@ -8,10 +8,12 @@ the bare site has shown `1 + 1`, or when ours has run lesson 1's first cell, ans
 import statistics
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import nbformat
+import psutil
 from playwright.sync_api import Browser, expect
 
 from autograder.files import files_under
@@ -36,9 +38,19 @@ def build_bare(folder: Path) -> Path:
     return run_build(folder, [], {})
 
 
-def first_visit(browser: Browser, url: str, path: str) -> float:
+def browser_seconds() -> dict[int, float]:
+    """The processor time that each of the browser's processes has used."""
+    used = {}
+    for process in psutil.Process().children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            used[process.pid] = sum(process.cpu_times()[:2])
+    return used
+
+
+def first_visit(browser: Browser, url: str, path: str) -> tuple[float, float]:
+    """The time by the clock, and the processor time, which a busy machine upsets far less."""
     with browser.new_context() as context:
-        visitor, start = Visitor(context, url), time.perf_counter()
+        visitor, before, start = Visitor(context, url), browser_seconds(), time.perf_counter()
         visitor.page.goto(f"{url}lab/index.html?path={path}")
         notebook = visitor.wait_for(path)
         if path == "bare.ipynb":
@@ -48,7 +60,8 @@ def first_visit(browser: Browser, url: str, path: str) -> float:
             notebook.set_text("domino", MODELS["domino"])
             notebook.run("setup", "domino", "domino-ends")
             expect(notebook.output("domino-ends")).to_contain_text("✓")
-        return time.perf_counter() - start
+        used = sum(seconds - before.get(pid, 0) for pid, seconds in browser_seconds().items())
+        return time.perf_counter() - start, used
 
 
 def report(what: str, bare: float, ours: float, unit: str) -> None:
@@ -65,4 +78,6 @@ if __name__ == "__main__":
         with published(bare) as bare_url, published(ours) as our_url:
             links = [(bare_url, "bare.ipynb"), (our_url, "dominoes/01-domino.ipynb")]
             taken = [[first_visit(browser, *link) for link in links] for _ in range(visits)]
-        report("first check", *map(statistics.median, zip(*taken, strict=True)), "s")
+        for measure, what in enumerate(("first check", "processor")):
+            medians = [statistics.median(pair[site][measure] for pair in taken) for site in (0, 1)]
+            report(what, *medians, "s")
