@@ -2,7 +2,6 @@
 
 import ast
 import re
-import sys
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
@@ -60,16 +59,24 @@ def limits_for(config: Config, code: Sequence[str]) -> RunLimits:
 def libraries_in(code: Sequence[str], assignment: Assignment) -> list[str]:
     """What to import once for the whole class. No student has a say in it."""
     local = {PurePosixPath(name).parts[0].removesuffix(".py") for name in assignment.files}
-    unwanted = {*local, *HIDDEN, *sys.stdlib_module_names}
-    names = dict.fromkeys(name for text in code for name in _imports(text))
-    return [name for name in names if name.partition(".")[0] not in unwanted]
+    names = dict.fromkeys(_modules("\n".join(s for text in code for s in statements_in(text))))
+    return [name for name in names if name.partition(".")[0] not in {*local, *HIDDEN}]
 
 
-def _imports(text: str) -> Iterator[str]:
-    if "%matplotlib" in text or ".plot" in text:
+def _modules(python: str) -> Iterator[str]:
+    """Those that it imports, and parts such as `np.testing`, which load when they are first used."""
+    nodes = list(ast.walk(ast.parse(python)))
+    imported = {
+        a.asname or a.name: a.name for n in nodes if isinstance(n, ast.Import) for a in n.names
+    }
+    yield from imported.values()
+    if "numpy" in imported.values():
+        yield "numpy.random"
+    if re.search(r"matplotlib|\.(plot|hist)\b", python):
         yield "matplotlib.pyplot"
-    for node in ast.walk(ast.parse("\n".join(statements_in(text)))):
-        if isinstance(node, ast.Import):
-            yield from (each.name for each in node.names)
-        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-            yield from (node.module, *(f"{node.module}.{each.name}" for each in node.names))
+    for node in nodes:
+        match node:
+            case ast.ImportFrom(str(module), names, 0):
+                yield from (module, *(f"{module}.{each.name}" for each in names))
+            case ast.Attribute(ast.Name(name), part) if name in imported:
+                yield f"{imported[name]}.{part}"

@@ -12,8 +12,6 @@ from autograder.errors import BoneyardError
 from autograder.rebuild.entries import DAMAGED, Entry, entries_of
 from autograder.rebuild.limits import MEGABYTE, InputLimits
 
-__all__ = ["InputLimits", "Unpacked", "archive_stem", "is_archive", "unpack"]
-
 _ENDING = re.compile(r"(?i)\.(zip|tgz|tbz2?|txz|tar(( ?\(\d+\)|-\d+)?\.(gz|bz2|xz))?)$")
 # These come of an entry's own name. Any other error in writing is the machine's.
 _BAD_NAME = (errno.EEXIST, errno.ENOTDIR, errno.ENAMETOOLONG, errno.EINVAL, errno.EILSEQ)

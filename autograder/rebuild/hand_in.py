@@ -18,8 +18,6 @@ from autograder.rebuild.limits import InputLimits
 from autograder.rebuild.rebuilt import Rebuilt
 from tabletop.notebooks import cells_of, id_of
 
-__all__ = ["Rebuilder", "base_name", "lessons_in"]
-
 
 def lessons_in(path: Path, assignment: Assignment, limits: InputLimits) -> set[str]:
     """The lessons that one file holds a copy of, or answers for."""

@@ -7,8 +7,6 @@ from autograder.rebuild.documents import Document, FileCell
 from autograder.rebuild.places import same_words
 from tabletop.notebooks import Cell, as_python, id_of, is_outline, parses, statements_in, text_of
 
-__all__ = ["LessonCopy", "StudentCell", "essence", "same_words"]
-
 
 @dataclass
 class StudentCell:

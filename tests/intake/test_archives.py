@@ -8,7 +8,8 @@ import zlib
 import pytest
 
 from autograder.errors import BoneyardError
-from autograder.rebuild.archives import InputLimits, unpack
+from autograder.rebuild.archives import unpack
+from autograder.rebuild.limits import InputLimits
 
 
 class LegacyInfo(zipfile.ZipInfo):
