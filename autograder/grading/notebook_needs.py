@@ -64,7 +64,7 @@ def libraries_in(code: Sequence[str], assignment: Assignment) -> list[str]:
 
 
 def _modules(python: str) -> Iterator[str]:
-    """Those that it imports, and parts such as `np.testing`, which load when they are first used."""
+    """Those that it imports, and parts such as `np.testing`, which load on first use."""
     nodes = list(ast.walk(ast.parse(python)))
     imported = {
         a.asname or a.name: a.name for n in nodes if isinstance(n, ast.Import) for a in n.names

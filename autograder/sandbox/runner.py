@@ -112,9 +112,9 @@ class Sandbox:
     def batch_number(self, scenarios: Sequence[str]) -> int | None:
         return self._batches.get(id(scenarios), (None,))[0]
 
-    def open(self, sources: Sequence[Source], tests: Sequence[int] = ()) -> Session:
-        """A session, to use in a `with` statement. `tests` index the last source's cells."""
-        return Session(self, sources, tests)
+    def open(self, sources: Sequence[Source]) -> Session:
+        """A session, to use in a `with` statement."""
+        return Session(self, sources)
 
     def start_process(self) -> Process:
         return self._starter.start()
