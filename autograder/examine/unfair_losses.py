@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from autograder.examine.examiner import Answers, Examination, Examiner
 from tabletop.engine.observation import STOPPED, CourseImportError, Observation
-from tabletop.notebooks import defines
+from tabletop.notebooks import as_python, defines, global_names
 from tabletop.verdicts.checks import Procedure, exercise_of
 from tabletop.verdicts.model import Verdict
 
@@ -24,6 +24,9 @@ def obstacle(seen: Observation) -> str:
     """What this machine lacks or forbids, if that is what an error shows, and what to do."""
     kind = vars(builtins).get(seen.error)
     if not isinstance(kind, type) or seen.raised(CourseImportError):
+        return ""
+    # No answer comes from Colab's own module. A file that it would have fetched is missed later.
+    if "google.colab" in seen.line:
         return ""
     if issubclass(kind, ImportError):
         step = "Install it here, or add the student's file, and grade again with --force"
@@ -45,6 +48,13 @@ def shows_a_gap(errors: Sequence[Observation]) -> bool:
     return any(seen.error in _SIGNS_OF_A_GAP for seen in errors)
 
 
+def lacks_a_name(errors: Sequence[Observation], cells: Sequence[str]) -> bool:
+    """Is a name missing that these cells set out to define?"""
+    messages = [seen.message for seen in errors if seen.error == "NameError"]
+    names = {name for cell in cells for name in global_names(as_python(cell))[0]}
+    return any(f"'{name}'" in message for name in names for message in messages)
+
+
 def unfair_losses(
     examiner: Examiner,
     answers: Answers,
@@ -60,9 +70,9 @@ def unfair_losses(
         skipped = [problem.seen for problem in examined.problems if problem.name == name]
         if why := next(filter(None, map(obstacle, [*skipped, *errors])), ""):
             yield f"{name} lost marks, but its code {why}"
-        # A strategy may read a table that was never filled in, and show no error at all.
-        elif shows_a_gap(errors) or isinstance(exercise.checks[0].main, Procedure):
-            yield from _gaps(name, cells, skipped)
+        else:
+            is_strategy = isinstance(exercise.checks[0].main, Procedure)
+            yield from _gaps(name, cells, skipped, errors, is_strategy)
         for earlier in exercise.uses:
             lacked = (
                 s for s in errors if s.error == "AttributeError" and f"'{earlier}'" in s.message
@@ -87,23 +97,28 @@ def _failed(examined: Examination, name: str) -> list[Verdict]:
     return [verdict for verdict in ours if not verdict.passed]
 
 
-def _gaps(name: str, cells: Sequence[str], skipped: Sequence[Observation]) -> Iterator[str]:
-    """Statements that ran for the student, and did not here."""
-    if seen := next(filter(was_cut_short, skipped), None):
-        step = "Raise RunLimits.load_seconds if it just needs longer"
-        step = step if seen.error == STOPPED else "Check the marks by hand"
+def _gaps(
+    name: str,
+    cells: Sequence[str],
+    skipped: Sequence[Observation],
+    errors: Sequence[Observation],
+    is_strategy: bool,
+) -> Iterator[str]:
+    """Statements that ran for the student and not here, where that could explain the errors."""
+    only = f"{name} may have failed only because"
+    # A strategy may read a table that was never filled in, and show no error at all.
+    if (shows_a_gap(errors) or is_strategy) and (
+        stopped := [s for s in skipped if s.error == STOPPED]
+    ):
         yield (
-            f"{name} may have failed only because `{seen.line}` was stopped "
-            f"({seen.message}). {step}."
+            f"{only} `{stopped[0].line}` was stopped ({stopped[0].message}). "
+            "Raise RunLimits.load_seconds if it just needs longer."
         )
-    magics = {
-        f"%{magic[1]}" if magic[1] else "!"
-        for cell in cells
-        for magic in _MAGIC.finditer(cell)
-        if not _IDLE_MAGICS.fullmatch(magic[1] or "")
-    }
-    if magics:
+    elif lacks_a_name(errors, cells) and (seen := next(filter(was_cut_short, skipped), None)):
+        yield f"{only} `{seen.line}` asks for input. Check the marks by hand."
+    magics = [magic[1] or "sx" for cell in cells for magic in _MAGIC.finditer(cell)]
+    if shows_a_gap(errors) and (unrun := [m for m in magics if not _IDLE_MAGICS.fullmatch(m)]):
         yield (
-            f"{name} may have failed only because the grader does not run `{min(magics)}`, or "
-            "lacks the file that it names. Check the marks by hand."
+            f"{only} the grader does not run `%{unrun[0]}`, or lacks the file that it names. "
+            "Check the marks by hand."
         )

@@ -1,5 +1,6 @@
 """Grades one student: a function from their files to a result. It never opens the gradebook."""
 
+from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
@@ -18,10 +19,11 @@ from autograder.grading.notebooks import NotebookRunner, Runs, must_run
 from autograder.rebuild.hand_in import Rebuilder
 from autograder.rebuild.places import same_words
 from autograder.rebuild.rebuilt import Rebuilt
+from autograder.sandbox.inside.cell_messages import CellRun
 from autograder.sandbox.processes import SandboxError
 from autograder.sandbox.runner import Sandbox
 from tabletop.engine.loading import Problem
-from tabletop.notebooks import id_of, program, text_of
+from tabletop.notebooks import Cell, id_of, program, text_of
 from tabletop.verdicts.checks import exercise_of
 from tabletop.verdicts.model import Verdict
 
@@ -66,7 +68,7 @@ class Grader(ExitStack):
                 result.attention.append(_our_fault(error))
         verdicts = [verdict for each in result.verdicts.values() for verdict in each.values()]
         result.repairs, attention = rebuilt.told(
-            is_unfinished=any(verdict.status == "unwritten" for verdict in verdicts),
+            is_unfinished=any(map(_is_unwritten, verdicts)),
             has_lost_marks=not all(verdict.passed for verdict in verdicts),
         )
         result.attention = [*dict.fromkeys(attention + result.attention)]
@@ -88,11 +90,11 @@ class Grader(ExitStack):
         for lesson in to_run:
             cells = rebuilt.notebooks[lesson.name]
             runs[lesson.name] = self._runner.run(lesson, cells, answers)
-            result.attention += notebook_losses(lesson, cells, runs[lesson.name])
             if not lesson.uses_kit:
                 result.problems += [Problem(lesson.name, s) for s in hindered(runs[lesson.name])]
         for lesson in self._assignment.lessons:
             self._mark_tests(lesson, rebuilt, examined, runs[lesson.name], result)
+            result.attention += _losses(lesson, rebuilt, runs[lesson.name], result)
         if self._exercises:
             result.attention += unfair_losses(
                 self._examiner, answers, examined, files, result.student
@@ -106,27 +108,21 @@ class Grader(ExitStack):
                 continue
             name, test = id_of(cell), lesson.tests[id_of(cell)]
             marks = [_mark_of(c, points_of(cell) or 0.0, examined.verdicts) for c in test.checks]
-            if marks and not test.asserts:
-                pass
-            elif lesson.name in rebuilt.absent:
-                marks.append(no_marks(cell, "Its notebook was not handed in."))
-            elif not lesson.is_python:
-                marks.append(not_marked(cell, "It is not Python. Use `nbgrader autograde`."))
-            else:
-                marks.append(mark_test(lesson, cell, runs.get(n), self._ignored))
+            if test.asserts or not marks:
+                marks.append(self._mark_plain(lesson, cell, rebuilt, runs.get(n)))
             score, verdict = min(marks, key=lambda mark: (mark[0] is not None, mark[0] or 0))
             result.scores[lesson.name][name], result.verdicts[lesson.name][name] = score, verdict
             if score is None:
                 result.attention.append(f"{name} was not marked. {verdict.note}")
-        errors = [run.seen for run in runs.values()]
-        errors += [p.seen for p in examined.problems if p.name in rebuilt.answers[lesson.name]]
-        has_lost = not all(verdict.passed for verdict in result.verdicts[lesson.name].values())
-        version = rebuilt.later_python.get(lesson.name)
-        if version and has_lost and any(seen.error == "SyntaxError" for seen in errors):
-            result.attention.append(
-                f"{lesson.name} was written in Python {version}, and has a line that the older "
-                "Python here cannot read. Grade with a newer Python, or check the marks by hand."
-            )
+
+    def _mark_plain(
+        self, lesson: Lesson, cell: Cell, rebuilt: Rebuilt, run: CellRun | None
+    ) -> Marked:
+        if lesson.name in rebuilt.absent:
+            return no_marks(cell, "Its notebook was not handed in.")
+        if not lesson.is_python:
+            return not_marked(cell, "It is not Python, so mark it by hand or grade with nbgrader.")
+        return mark_test(lesson, cell, run, self._ignored)
 
     def _answers(self, rebuilt: Rebuilt) -> Answers:
         exercise = self._examiner.references.exercise
@@ -135,6 +131,25 @@ class Grader(ExitStack):
             for cells in (*rebuilt.groundwork, *rebuilt.notebooks.values())
             for name in self._needed.intersection(map(id_of, cells))
         }
+
+
+def _losses(lesson: Lesson, rebuilt: Rebuilt, runs: Runs, result: Result) -> Iterator[str]:
+    verdicts = result.verdicts[lesson.name]
+    yield from notebook_losses(lesson, rebuilt.notebooks[lesson.name], runs, verdicts)
+    errors = [run.seen for run in runs.values()]
+    errors += [each.seen for each in result.problems if each.name in rebuilt.answers[lesson.name]]
+    has_lost = not all(verdict.passed for verdict in verdicts.values())
+    version = rebuilt.later_python.get(lesson.name)
+    if version and has_lost and any(seen.error == "SyntaxError" for seen in errors):
+        yield (
+            f"{lesson.name} was written in Python {version}, and has a line that the older "
+            "Python here cannot read. Grade with a newer Python, or check the marks by hand."
+        )
+
+
+def _is_unwritten(verdict: Verdict) -> bool:
+    error = verdict.failure.observed.error if verdict.failure else ""
+    return verdict.status == "unwritten" or error in ("NotImplementedError", "NameError")
 
 
 def _mark_of(check: str, points: float, verdicts: dict[str, Verdict]) -> Marked:

@@ -8,9 +8,10 @@ from autograder.folder.assignment import Lesson
 from autograder.rebuild.choosing import choose
 from autograder.rebuild.companions import by_path, named_by, written_by
 from autograder.rebuild.gathering import gather
-from autograder.rebuild.limits import InputLimits
+from autograder.rebuild.limits import MEGABYTE, InputLimits
 
 _MOST_COMPANIONS = 2_000
+_MOST_PICTURE_BYTES = 50 * MEGABYTE
 
 
 class ReadAttempt:
@@ -24,6 +25,7 @@ class ReadAttempt:
         self._code = [e.content.text for c in used for e in c.own if e.content.kind == "code"]
         self.paths = by_path(self.found, self._documents)
         self._pictures: set[str] = set()
+        self._picture_bytes = 0
 
     @property
     def used(self) -> set[str]:
@@ -57,4 +59,5 @@ class ReadAttempt:
         if (name := self.paths.get(link) or next(alike, None)) is None:
             return None
         self._pictures.add(name)
-        return self.found.files[name]
+        self._picture_bytes += len(content := self.found.files[name])
+        return content if self._picture_bytes <= _MOST_PICTURE_BYTES else None

@@ -2,8 +2,8 @@
 
 import re
 
-_CONFLICT = re.compile(r"(?ms)^<{7}[^\n]*\n(.*?)(?:^\|{7}.*?)?^={7}[ \t]*\n.*?^>{7}[^\n]*\n?")
-_MARKER = re.compile(r"(?m)^(<{7}|>{7})( .*)?$\n?|^={7}$\n?")
+# Whether the lines after each marker are kept: ours, the common base, theirs, and the end.
+_KEEPS = {"<<<<<<<": True, "|||||||": False, "=======": False, ">>>>>>>": True}
 
 
 def has_merge_markers(code: str) -> bool:
@@ -11,5 +11,11 @@ def has_merge_markers(code: str) -> bool:
 
 
 def first_side(code: str) -> str:
-    """The code with the first version in each conflict, and with no stray marker."""
-    return _MARKER.sub("", _CONFLICT.sub(r"\1", code))
+    """The code with the first version in each conflict."""
+    kept, is_kept = [], True
+    for line in code.splitlines():
+        if (marker := line.partition(" ")[0]) in _KEEPS:
+            is_kept = _KEEPS[marker]
+        elif is_kept:
+            kept.append(line)
+    return "\n".join(kept)

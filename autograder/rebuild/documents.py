@@ -3,6 +3,7 @@
 import json
 import re
 import tokenize
+from collections.abc import Sized
 from contextlib import suppress
 from dataclasses import dataclass, field
 from io import BytesIO
@@ -74,12 +75,20 @@ def read_document(name: str, content: bytes, limits: InputLimits) -> Document | 
     elif ".py" in suffixes or (".ipynb" in suffixes and _looks_like_python(opening)):
         script = _clean(_script(content))
         _require_short([script], limits)
-        document = Document(name, [FileCell(*cell) for cell in script_cells(script)], True)
+        _require_few(cells := script_cells(script), limits)
+        document = Document(name, [FileCell(*cell) for cell in cells], is_script=True)
     elif ".ipynb" in suffixes[-1:]:
         raise Unreadable(_what_it_is(opening))
     else:
         return None
     return document
+
+
+def _require_few(cells: Sized, limits: InputLimits) -> None:
+    if len(cells) > limits.cells:
+        raise Unreadable(
+            f"its {len(cells):,} cells are past the limit of {limits.cells:,} (InputLimits.cells)"
+        )
 
 
 def _require_short(texts: list[str], limits: InputLimits) -> None:
@@ -121,10 +130,7 @@ def _notebook(name: str, text: str, limits: InputLimits) -> Document:
         raise Unreadable("it is cut off or damaged") from None
     sheets = notebook.get("worksheets")  # nbformat 3
     cells = _field(sheets[0] if isinstance(sheets, list) and sheets else notebook, "cells", list)
-    if len(cells) > limits.cells:
-        raise Unreadable(
-            f"its {len(cells):,} cells are past the limit of {limits.cells:,} (InputLimits.cells)"
-        )
+    _require_few(cells, limits)
     read = [_cell(cell) for cell in cells if isinstance(cell, dict)]
     # A new notebook is empty too, and that is no damage.
     if not any(cell.text.strip() for cell in read) and not base_name(name).startswith("untitled"):

@@ -9,8 +9,10 @@ from urllib.parse import unquote
 
 # Markdown's inline and reference links, and HTML's.
 _LINK = re.compile(
-    r"!?\[(?P<words>[^\]\n]*)\]\(\s*(?:<(?P<a>[^>\n]+)>|(?P<b>(?:[^()\n\"]|\(\d+\))+?))(?:\s+\"[^\"\n]*\")?\s*\)"
-    r"|<img\b[^>]*?\bsrc\s*=\s*(?:\"(?P<c>[^\"]+)\"|'(?P<d>[^']+)'|(?P<e>[^\s>]+))[^>]*>"
+    r"!?\[(?P<words>[^\]\n]{0,500})\]\( ?"
+    r"(?:<(?P<a>[^>\n]{1,500})>|(?P<b>(?:[^()\n\"]|\(\d+\)){1,500}?))(?: \"[^\"\n]{0,500}\")? ?\)"
+    r"|<img\b[^<>]*?\bsrc *= *"
+    r"(?:\"(?P<c>[^\"<]+)\"|'(?P<d>[^'<]+)'|(?P<e>[^\s<>]{1,500}))[^<>]{0,500}>"
     r"|^ {0,3}\[(?P<label>[^\]\n]+)\]: *(?P<f>\S+)",
     re.MULTILINE | re.IGNORECASE,
 )

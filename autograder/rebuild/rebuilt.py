@@ -60,7 +60,7 @@ class Rebuilt:
         for cell in (each for each in cells if text_of(each) not in given):
             if cell["cell_type"] == "markdown":
                 self.repairs += [
-                    f"{name}: the picture {path} is linked to, but was not handed in."
+                    f"{name}: the linked picture {path} was not handed in, or is too large to show."
                     for path in embed_pictures(cell, attempt.picture)
                 ]
             elif role_of(cell) != "written":

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from tabletop.notebooks import parses
@@ -10,12 +11,12 @@ from tabletop.notebooks import parses
 _MARKER = r"# ?%%(?!\w)|# In ?\[[ \d]*\]:"
 _LIGHT_MARKER = r"# \+(?= |$)|# -$"
 _IS_LIGHT = re.compile(r"(?m)^# +jupytext:|^# \+ .*nbgrader=")
-_HEADER = re.compile(r"(?ms)\A(#.*?\n)??# ---\n# jupyter:.*?^# ---$")
+_HEADER = re.compile(r"\A(?:#.*\n){0,3}?# ---\n# jupyter:\n(?:#.*\n)*?# ---\n")
 _GRADE_ID = re.compile(r'"grade_id": "([^"]+)"')
 _COMMENTED_MAGIC = re.compile(r"(?m)^([ \t]*)# (?=%%?[a-z]|![a-z])")
 # Comments or a string that stand alone, outside any block.
 _PROSE = re.compile(r'(?:\A\n*|(?<=\n\n))((?:#.*\n)+|"""(?:(?!""")[\s\S])*"""\n)(?=\n+[^\s]|\s*\Z)')
-_WORDS_IN_AN_ANSWER = 12
+_WORDS_IN_AN_ANSWER, _MOST_PARAGRAPHS = 12, 200
 
 
 class ScriptCell(NamedTuple):
@@ -45,7 +46,7 @@ def _cells_under(head: str, body: str) -> Iterator[ScriptCell]:
 
 def _code_and_prose(text: str) -> Iterator[ScriptCell]:
     text, start = f"{text}\n", 0
-    for prose in _PROSE.finditer(text):
+    for prose in islice(_PROSE.finditer(text), _MOST_PARAGRAPHS):
         if parses(code := text[start : prose.start()]):
             if code.strip():
                 yield ScriptCell("code", code.strip("\n"))
@@ -61,7 +62,7 @@ def _written_answers(script: str) -> Iterator[ScriptCell]:
         text = _uncommented(prose[1])
         is_title = prose.start() == 0 and "\n" not in text
         is_long = len(text.split()) >= _WORDS_IN_AN_ANSWER and not is_title
-        if (is_long or re.search(r"(?i)\b(answer|question)\b.*:", text)) and not parses(text):
+        if (is_long or re.search(r"(?i)\b(answer|question)\b.{0,40}:", text)) and not parses(text):
             yield ScriptCell("markdown", text)
 
 

@@ -95,14 +95,14 @@ def program(
     that it leans on. `given` are names that the loader supplies. A file that is `%run`
     is fetched with `read`, and takes its place as a cell.
     """
-    code = list(_with_files_run(cells, read))
+    code = list(_with_files_run(cells, read, set()))
     own = {i: as_python(text_of(cell)) for i, cell in enumerate(code) if not is_provided(cell)}
     if any(defines(text, name) and not is_outline(text, name) for text in own.values()):
         own = {i: _without_outline(text, name) for i, text in own.items()}
     bound = set(given)
     wanted: set[str] = set()
     for text in own.values():
-        binds, reads = _global_names(text)
+        binds, reads = global_names(text)
         bound |= binds
         wanted |= reads
     lessons = {i: text_of(cell) for i, cell in enumerate(code) if i not in own}
@@ -110,20 +110,19 @@ def program(
     return tuple(text for _, text in sorted(texts.items()) if text.strip())
 
 
-def _with_files_run(
-    cells: Sequence[Cell], read: Read, running: tuple[str, ...] = ()
-) -> Iterator[Cell]:
-    """The code cells, with each `%run` of a file that is there replaced by that file's code."""
+def _with_files_run(cells: Sequence[Cell], read: Read, done: set[str]) -> Iterator[Cell]:
+    """The code cells, with the first `%run` of each file replaced by that file's code."""
     for cell in (each for each in cells if each.get("cell_type") == "code"):
         text, start = text_of(cell), 0
         for run in _RUN.finditer(text) if "run" in text and _parse(text) is None else ():
             path = run[1].strip("\"'").replace("\\", "/").removeprefix("./")
             path = path if path.endswith((".py", ".ipy", ".ipynb")) else f"{path}.py"
-            if path not in running and (content := read(path)) is not None:
+            if path not in done and (content := read(path)) is not None:
+                done.add(path)
                 script = [{"cell_type": "code", "source": content}]
                 theirs = _cells_in(content) if path.endswith(".ipynb") else script
                 yield {**cell, "source": text[start : run.start()]}
-                for each in _with_files_run(theirs, read, (*running, path)):
+                for each in _with_files_run(theirs, read, done):
                     yield {**each, "metadata": cell.get("metadata")} if is_provided(cell) else each
                 start = run.end()
         yield {**cell, "source": text[start:]}
@@ -184,7 +183,7 @@ def _statements_binding(
     while fresh := wanted - searched:
         searched |= fresh
         for place, statement in _statements_naming(fresh, lessons):
-            binds, reads = _global_names(statement)
+            binds, reads = global_names(statement)
             starred = statement.startswith("from ") and statement.endswith("*")
             if starred or (binds & fresh and not (binds & bound and "import" not in statement)):
                 chosen[place] = statement
@@ -200,7 +199,7 @@ def _statements_naming(
 ) -> Iterator[tuple[tuple[int, int], str]]:
     for index, text in lessons.items():
         for position, statement in enumerate(statements_in(text)):
-            if statement.endswith("*") or not names.isdisjoint(_global_names(statement)[0]):
+            if statement.endswith("*") or not names.isdisjoint(global_names(statement)[0]):
                 yield (index, position), statement
 
 
@@ -214,7 +213,7 @@ def statements_in(text: str) -> tuple[str, ...]:
 
 
 @lru_cache(maxsize=4000)
-def _global_names(python: str) -> tuple[frozenset[str], frozenset[str]]:
+def global_names(python: str) -> tuple[frozenset[str], frozenset[str]]:
     """The global names that this code binds, and those that it reads."""
     try:
         with warnings.catch_warnings(action="ignore"):

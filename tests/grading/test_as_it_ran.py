@@ -137,8 +137,10 @@ def test_marks_that_this_machine_may_have_cost_are_held(grade_pig, pig, cells, r
     assert reason in told
 
 
-def test_a_plain_mistake_is_not_held_for_a_library_that_it_never_uses(grade_pig, pig):
-    result = grade_pig(with_cells(pig, ["%pip install lacking\nimport lacking", WRONG])).result
+def test_a_plain_mistake_is_not_held_for_lines_that_it_has_no_need_of(grade_pig, pig):
+    colab = "from google.colab import drive\ndrive.mount('/content')"
+    cells = ["%pip install lacking\nimport lacking", colab, "name = input()", USES_BUST]
+    result = grade_pig(with_cells(pig, cells)).result
     assert lost(result) and result.attention == []
 
 
