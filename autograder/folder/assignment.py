@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
+from autograder.errors import BoneyardError
 from tabletop.notebooks import Cell, as_python, id_of, nbgrader_of, text_of
 
 # An "answer" is code that tests mark. A "written" answer and a "task" are marked by hand.
@@ -99,6 +100,13 @@ class Assignment:
     @property
     def possible(self) -> float:
         return sum(points for _, _, points in self.marked_cells())
+
+    def require_python(self) -> None:
+        if others := [each.name for each in self.lessons if each.tests and not each.is_python]:
+            raise BoneyardError(
+                f"{others[0]} is not a Python notebook, so Boneyard cannot run its tests. Use "
+                f"nbgrader's own `generate_assignment` and `autograde` for {self.name}."
+            )
 
     def marked_cells(self) -> Iterator[tuple[Lesson, Cell, float]]:
         for lesson in self.lessons:

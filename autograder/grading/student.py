@@ -11,7 +11,7 @@ from autograder.files import short_digest
 from autograder.folder.assignment import Assignment, Lesson, points_of, role_of
 from autograder.folder.course import Course
 from autograder.folder.results import Result
-from autograder.grading.assert_cells import Marked, mark_test, no_marks, not_marked
+from autograder.grading.assert_cells import Marked, mark_test, no_marks
 from autograder.grading.autograded import autograded
 from autograder.grading.notebook_losses import hindered, notebook_losses
 from autograder.grading.notebook_needs import ignored_stderr
@@ -40,6 +40,7 @@ class Grader(ExitStack):
 
     def __init__(self, course: Course, assignment: Assignment) -> None:
         super().__init__()
+        assignment.require_python()
         self._assignment, self._ignored = assignment, ignored_stderr(course.config)
         self._examiner = Examiner.for_course(self.enter_context(Sandbox.for_course(course)), course)
         self._runner = self.enter_context(NotebookRunner(course, assignment, self._examiner))
@@ -120,8 +121,6 @@ class Grader(ExitStack):
     ) -> Marked:
         if lesson.name in rebuilt.absent:
             return no_marks(cell, "Its notebook was not handed in.")
-        if not lesson.is_python:
-            return not_marked(cell, "It is not Python, so mark it by hand or grade with nbgrader.")
         return mark_test(lesson, cell, run, self._ignored)
 
     def _answers(self, rebuilt: Rebuilt) -> Answers:

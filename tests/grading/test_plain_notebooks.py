@@ -103,5 +103,12 @@ def test_a_failure_shows_the_students_line_and_never_the_tests(ps1, body, messag
     assert "double(3)" not in str(json.loads(notebooks["problem"])["cells"][-1]["outputs"])
 
 
+def test_another_language_is_refused_by_name(tmp_path):
+    path = ordinary_course(tmp_path) / "source/ps1/problem.ipynb"
+    path.write_bytes(path.read_bytes().replace(b'"python"', b'"R"'))
+    boneyard(tmp_path, "adopt")
+    assert "problem is not a Python notebook" in boneyard(tmp_path, "release", "ps1", fails=True)
+
+
 def test_an_answer_in_a_blank_notebook_is_found_by_what_it_defines(ps1):
     assert ps1("", **{"mine.ipynb": notebook_of(RIGHT)}).result.scores["problem"] == {"t1": 2}
