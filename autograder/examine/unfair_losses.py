@@ -29,7 +29,7 @@ def obstacle(seen: Observation) -> str:
     if "google.colab" in seen.line:
         return ""
     if issubclass(kind, ImportError):
-        step = "Install it here, or add the student's file, and grade again with --force"
+        step = "Install it here, or add the student's file, and grade again"
         return f"needs a module that this machine lacks ({seen.message}). {step}."
     if issubclass(kind, FileNotFoundError):
         return f"needs a file that was not handed in ({seen.message}). Check the marks by hand."

@@ -130,6 +130,8 @@ def _read_test(text: str) -> TestCell:
                 checks.append(check)
             case ast.ImportFrom("autograder"):
                 pass
+            case ast.ImportFrom("tabletop"):
+                continue
             case _:
                 has_asserts = True
                 continue

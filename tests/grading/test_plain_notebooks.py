@@ -5,7 +5,10 @@ import json
 import pytest
 from nbformat.v4 import new_markdown_cell
 
-from autograder.folder.course import Course
+from autograder.folder.assignment import Lesson
+from autograder.folder.course import Course, bundled
+from autograder.grading.notebooks import must_run
+from tabletop.notebooks import cells_of
 from tests.grading.conftest import grading
 from tests.support.commands import boneyard
 from tests.support.damage import notebook_of
@@ -101,6 +104,13 @@ def test_a_failure_shows_the_students_line_and_never_the_tests(ps1, body, messag
     assert message in seen.message and seen.line == line
     assert (result.scores["problem"], result.attention) == ({"t1": 0}, [])
     assert "double(3)" not in str(json.loads(notebooks["problem"])["cells"][-1]["outputs"])
+
+
+def test_the_bundled_lessons_are_graded_without_running_them_whole():
+    lessons = [
+        Lesson(path.stem, cells_of(path), {}) for path in bundled("source").glob("*/*.ipynb")
+    ]
+    assert lessons and not any(map(must_run, lessons))
 
 
 def test_another_language_is_refused_by_name(tmp_path):
