@@ -19,7 +19,7 @@ _MOST_ROWS = 10
 def show_intake(intake: Intake) -> None:
     arrivals = intake.arrivals
     new = sum(each.outcome is Outcome.NEW for each in arrivals)
-    console.print(f"Hand-ins for {len(arrivals)} students, of which {new} are new.")
+    console.print(f"Took in {new} new of {len(arrivals)} hand-ins.")
     by_note = defaultdict(list)
     for each in arrivals:
         for note in _notes(each):

@@ -38,7 +38,7 @@ def matched(
     with_work = set(course.students_with_work(assignment))
     if conflicts := [each for each in found.conflicts if each.students & with_work]:
         raise BoneyardError(
-            f"In {marks.sheet.name}:\n{explained(conflicts)}\nNothing was written. Check that this "
+            f"{explained(conflicts)}\nNothing was written. Check that {marks.sheet.name} "
             f"is the {lms.title()} sheet for this class and assignment. If so, make the names in "
             "it agree with the roster, or take out the rows of anyone who is not in the course. "
             f"If one is a group, give its members with `boneyard grade {assignment} --sheet FILE`."

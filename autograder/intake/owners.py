@@ -52,6 +52,8 @@ class Owners:
         self._remembered: dict[str, Members] = defaultdict(dict)
         # A group's hand-in that came before its members were known is under a student of its own.
         self.stand_ins: dict[str, Attempt] = {}
+        # Canvas gives it one member's id. That member keeps the id, unless they have another.
+        self._heirs: dict[Who, str] = {}
         for student, attempt in current.items():
             if attempt.group:
                 who = Who(attempt.lms, attempt.lms_id, attempt.name)
@@ -59,6 +61,9 @@ class Owners:
             elif attempt.lms and attempt.name and folded(attempt.name) in groups:
                 self.stand_ins[student] = attempt
                 register.forget(student, attempt.lms)
+                members = groups[folded(attempt.name)]
+                own = (w for w in members if (w.lms, w.lms_id) == (attempt.lms, attempt.lms_id))
+                self._heirs |= dict.fromkeys(own, student)
         found = self._identify(who for members in groups.values() for who in members)
         self.groups = {
             name: {found[who]: who for who in members} for name, members in groups.items() if name
@@ -133,9 +138,9 @@ class Owners:
                 f"--match {first.who.lms_id or first.who.name}=STUDENT, where STUDENT is an id "
                 "from the roster or a new one. If one is a group, give its members with --sheet."
             )
-        students = found.students | new_ids(
-            register, (w for w in listed if w not in found.students)
-        )
+        students = self._heirs | found.students
+        students = {who: students[who] for who in listed if who in students}
+        students |= new_ids(register, (who for who in listed if who not in students))
         self.by_name |= {students[who] for who in found.by_name}
         self.strangers |= {each for each in students.values() if each not in register.students}
         self.vouched_for |= {student: who for who, student in given.items()}

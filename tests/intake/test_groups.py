@@ -101,6 +101,15 @@ def test_a_sheet_says_who_is_in_each_group(course, tmp_path, lms, senders, liste
     assert handed_in(course) == {"105": "2", "106": "2"}
 
 
+def test_the_member_whose_id_canvas_gave_to_the_group_keeps_it(course, tmp_path):
+    path = download(tmp_path / "x.zip", "canvas", ("Team Red", "501", 5, {"a.ipynb": "1"}))
+    take(course, path)
+    listed = "name,canvas_user_id,user_id,group_name\nAda E,501,7,Team Red\nBo T,502,8,Team Red\n"
+    take(course, path, groups=read_groups(sheet(course, listed)))
+    assert partners(course, "pig") == {"501": ["502"], "502": ["501"]}
+    assert current_attempt(course, "501", "pig").prefix == "teamred_501_9005_"
+
+
 def test_gradescope_lists_the_submitters_and_the_time(course, tmp_path):
     roster(course, "id,email\n105,\n106,bo@example.org\n")
     files = {"submission_metadata.yml": METADATA.encode(), "submission_1/a.ipynb": b"1"}
