@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from autograder.cli._console import console
+from autograder.cli._console import console, show_table
 from autograder.cli.export import show_handed_back
 
 commands = typer.Typer()
@@ -28,8 +28,10 @@ def demo(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("boneya
         run_grading(it, [week.download(*it)])
         week.mark_written_answers(it.assignment, it.book)
         console.print("\nAll but one student's written answers now get synthetic manual marks.")
-        show_handed_back(hand_back(*it, ExportOptions()))
         everyone = standings(*it)
+        marked = (week.summary(each) for each in everyone if each.total is not None)
+        show_table("Marks", ["Student", "Mark", "First cause of lost marks"], marked)
+        show_handed_back(hand_back(*it, ExportOptions()))
         example = next(each for each in everyone if each.student == week.EXAMPLE)
         console.print(f"Class report: {write_report(it.course, it.assignment, everyone)}")
         console.print(f"One feedback page: {write_feedback(it.course, it.assignment, example)}")

@@ -11,6 +11,7 @@ from autograder.folder import rows
 from autograder.folder.assignment import Assignment
 from autograder.folder.course import Course
 from autograder.folder.dates import set_due
+from autograder.folder.results import Standing
 from autograder.folder.students import save_roster
 from autograder.release.creation import create_course
 from tabletop.notebooks import id_of
@@ -59,6 +60,14 @@ def mark_written_answers(assignment: Assignment, book: Gradebook) -> None:
     said = "A synthetic comment: clearly put."
     rows.update(book, rows.COMMENTS, ({"row": row.id} for row in comments), manual_comment=said)
     book.db.commit()
+
+
+def summary(standing: Standing) -> tuple[str, str, str]:
+    """A graded student's id, mark, and first cause of lost marks."""
+    lessons = standing.result.verdicts.values() if standing.result else ()
+    causes = [v.cause or v.title for each in lessons for v in each.values() if not v.passed]
+    causes += standing.notes if standing.penalty else ()
+    return standing.student, f"{standing.total:g} / {standing.possible:g}", "".join(causes[:1])
 
 
 def _attempts(course: Course) -> list[tuple[str, str, dict[str, bytes]]]:
