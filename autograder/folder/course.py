@@ -9,7 +9,7 @@ import tomllib
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal, Self, get_args
+from typing import Any, Self
 
 from traitlets.config import Config
 
@@ -17,6 +17,7 @@ from autograder.errors import BoneyardError
 from autograder.files import write_whole
 from autograder.folder.settings import (
     SETTINGS,
+    Step,
     allow_plugins_in,
     nbgraders_root,
     read_settings,
@@ -28,8 +29,6 @@ FORMAT = 1
 KIT = "tabletop"
 # nbgrader's exchange adds these to a hand-in.
 EXCHANGE_FILES = ("timestamp.txt", "submission_secret.txt")
-Step = Literal["source", "release", "submitted", "autograded", "feedback"]
-STEPS: tuple[Step, ...] = get_args(Step)
 _STRUCTURE = "{nbgrader_step}/{student_id}/{assignment_id}"
 # Stands for the part of a path that is being looked for.
 _ANY = "\x01"

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterable
 from contextlib import chdir
 from pathlib import Path
+from typing import Literal, get_args
 
 from jupyter_core.paths import jupyter_config_path
 from traitlets.config import Config, JSONFileConfigLoader, PyFileConfigLoader
@@ -12,12 +13,13 @@ from traitlets.config import Config, JSONFileConfigLoader, PyFileConfigLoader
 from autograder.errors import BoneyardError
 
 SETTINGS = "nbgrader_config.py"
+Step = Literal["source", "release", "submitted", "autograded", "feedback"]
+STEPS: tuple[Step, ...] = get_args(Step)
 _LOADERS = {".py": PyFileConfigLoader, ".json": JSONFileConfigLoader}
 # Sections that nbgrader still reads, with the older name for each course setting.
 _OLDER_SECTIONS = ("NbGrader", "NbGraderConfig", "BasicConfig", "BaseNbGraderApp", "BaseApp")
-_STEPS = ("source", "release", "submitted", "autograded", "feedback")
 _KEPT_NAMES = ["course_id", "db_url", "directory_structure", "ignore"]
-_KEPT_NAMES += [f"{step}_directory" for step in _STEPS]
+_KEPT_NAMES += [f"{step}_directory" for step in STEPS]
 _OLDER_NAMES = {"course_directory": "root"} | {name: name for name in _KEPT_NAMES}
 
 

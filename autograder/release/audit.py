@@ -1,5 +1,6 @@
 """Finds what would let an instructor's own exercise pass wrong answers, or name a false cause."""
 
+import builtins
 from collections import Counter
 from collections.abc import Collection, Iterator
 
@@ -34,6 +35,8 @@ def faults_in(exercise: Exercise, reference: Reference) -> Iterator[str]:
 
 def doubts_about(exercise: Exercise, reference: Reference, used: Collection[str]) -> Iterator[str]:
     """Each is a warning. `used` are the checks that have a test cell."""
+    for name in filter(vars(builtins).__contains__, exercise.names):
+        yield f"Python has a `{name}` of its own, which may pass for a missing one. Rename yours."
     for check in exercise.checks:
         ran = _run(check, reference)
         if check.id not in used:

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from autograder.exercises import ADDED_FOLDER
-from autograder.folder.course import STEPS, Course, write_marker
-from autograder.folder.settings import SETTINGS
+from autograder.folder.course import Course, write_marker
+from autograder.folder.settings import SETTINGS, STEPS
 from autograder.release.shipped import RECORD
 
 _LEFT_BEHIND = shutil.ignore_patterns("__pycache__", ".ipynb_checkpoints")

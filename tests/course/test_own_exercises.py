@@ -116,6 +116,8 @@ def test_what_a_release_warns_of():
     assert audited("{len(f()): {0.5}}") == ("", "")
     assert "`pass` would earn" in audited("size = len(f())")[1]
     assert "0 would pass" in audited("len(f()) * 1e-30")[1]
+    shadowing = Exercise("max", "def max(a): return a", [])
+    assert "of its own" in next(doubts_about(shadowing, Reference(shadowing, []), []))
     assert "no test cell" in audited("len(f())", name="f-b")[1]
     with pytest.raises(BoneyardError, match="is not Python"):
         audited("len(f(")
