@@ -51,6 +51,8 @@ if __name__ == "__main__":
         jupyterlab(Path(scratch), browser) as lab,
     ):
         notebook = lab.open(write_gallery(Path(scratch)))
+        # Otherwise the pauses between the computer's moves would be timed too.
+        notebook.page.emulate_media(reduced_motion="reduce")
         notebook.run(0)
         notebook.set_text(0, BARE)
         notebook.run(0)

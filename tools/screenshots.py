@@ -15,6 +15,7 @@ from tests.support.browser import chromium, jupyterlab
 from tests.support.commands import REPOSITORY, boneyard
 from tests.support.downloads import write_files
 from tests.support.panels import PANELS, block_turn, fresh_panel, press, write_gallery
+from tools import page_screenshots
 
 _WARM_UP = {
     "board": ["Lay all 28"],
@@ -61,14 +62,7 @@ def main(out, with_panels):
             lessons(lab, out)
             if with_panels:
                 panels(lab.open(write_gallery(folder), width=800), out)
-        page = browser.new_page(viewport={"width": 900, "height": 900})
-        feedback = course.feedback("synth02", "dominoes") / "01-domino.html"
-        for name, path in (
-            ("feedback", feedback),
-            ("report", course.exported("dominoes-report.html")),
-        ):
-            page.goto(path.as_uri())
-            page.screenshot(path=out / f"{name}.png")
+        page_screenshots.take(course, browser, out)
 
 
 if __name__ == "__main__":
