@@ -76,7 +76,7 @@ def ours(browser, course, scratch, count):
         for number in range(1, count + 1):
             time.sleep(SECONDS_AN_ANSWER)
             page.keyboard.type("12\n")
-            page.wait_for_function(f"taken.length === {number}")
+            page.wait_for_function("(count) => taken.length === count", arg=number)
         page.get_by_text("All saved").wait_for()
         assert len(manual_scores(course, QUESTION, "pig")) == count
         return page.evaluate("taken")
