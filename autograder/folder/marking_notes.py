@@ -17,13 +17,17 @@ NOTES_FILE = "marking.json"
 
 @dataclass
 class Given:
-    """One mark. `ticked` are words from `rubric`, and None if the mark was a plain number."""
+    """One mark. `ticked` are words from `rubric`, and None if the mark was a plain number.
+
+    It `is_outdated` once a point that was ticked has left the question's rubric.
+    """
 
     score: float
     marker: str
     when: datetime
     rubric: tuple[Point, ...] = ()
     ticked: list[str] | None = None
+    is_outdated: bool = False
 
 
 @dataclass

@@ -149,7 +149,7 @@ class Desk:
             question = self._question(book, asked.question)
             if question.rubric.points != asked.was:
                 raise BoneyardError("Someone else has changed the rubric. Close this, and look.")
-            follow_rubric(self._course, self._name, book, question, {})
+            follow_rubric(self._course, self._name, book, question, None)
             save_rubric(self._course, self._name, question, asked.points)
             question = self._question(book, asked.question)
             rescored = follow_rubric(self._course, self._name, book, question, asked.reworded)

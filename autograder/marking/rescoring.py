@@ -20,12 +20,13 @@ Reworded = Mapping[str, str]
 def follow_rubrics(course: Course, assignment: Assignment, book: Gradebook) -> int:
     """Say how many marks changed. The caller holds the course's lock."""
     questions = questions_of(course, assignment)
-    return sum(follow_rubric(course, assignment.name, book, each, {}) for each in questions)
+    return sum(follow_rubric(course, assignment.name, book, each, None) for each in questions)
 
 
 def follow_rubric(
-    course: Course, assignment: str, book: Gradebook, question: Question, reworded: Reworded
+    course: Course, assignment: str, book: Gradebook, question: Question, reworded: Reworded | None
 ) -> int:
+    """With no `reworded`, the edit was made in the notebook, and has to be worked out."""
     if not question.rubric.points:
         return 0
     scores, rewritten = [], {}
@@ -52,19 +53,20 @@ def follow_rubric(
     return len(scores)
 
 
-def _followed(given: Given, question: Question, reworded: Reworded) -> Given:
+def _followed(given: Given, question: Question, reworded: Reworded | None) -> Given:
     """A mark stays as it was given if one of its points is gone, since a new one is a guess."""
     old, new = Rubric(given.rubric), question.rubric
-    if given.ticked is None or old.deducts != new.deducts:
+    if given.ticked is None:
         return given
-    reworded = reworded or _one_rewording(old, new)
+    if reworded is None:
+        # A point that is added after one was removed is not that point in new words.
+        reworded = {} if given.is_outdated else _one_rewording(old, new)
     ticked = {reworded.get(words, words) for words in given.ticked}
-    if not ticked <= set(new.words):
-        return given
+    if old.deducts != new.deducts or not ticked <= set(new.words):
+        return replace(given, is_outdated=True)
     in_order = [words for words in new.words if words in ticked]
-    return replace(
-        given, score=new.score(ticked, question.out_of), rubric=new.points, ticked=in_order
-    )
+    score = new.score(ticked, question.out_of)
+    return Given(score, given.marker, given.when, new.points, in_order)
 
 
 def _one_rewording(old: Rubric, new: Rubric) -> Reworded:

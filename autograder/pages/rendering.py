@@ -40,12 +40,15 @@ def with_code(text: str) -> Markup:
 
 def _without_own_words(verdict: Verdict) -> Verdict:
     """A student's line, message or text could hold their name."""
+    if verdict.mistake and verdict.mistake in [repair.change for repair in verdict.repairs]:
+        verdict = replace(verdict, mistake=replace(verdict.mistake, hint=""))
+    verdict = replace(verdict, repairs=(), note="")
     if (failure := verdict.failure) is None:
         return verdict
     words = set(re.findall(r"[^\W\d]+", failure.was)) - {"True", "False", "None"}
-    was = "something else" if words else failure.was
+    was, parts = ("something else", ()) if words else (failure.was, failure.parts)
     seen = Observation(error=failure.observed.error)
-    return replace(verdict, failure=replace(failure, was=was, observed=seen))
+    return replace(verdict, failure=replace(failure, was=was, parts=parts, observed=seen))
 
 
 @cache

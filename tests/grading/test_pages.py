@@ -6,7 +6,7 @@ import pytest
 from autograder.demo.work import Work
 from autograder.folder.gradebook import open_gradebook
 from autograder.pages.markdown import markdown
-from tests.support.commands import boneyard, feedback_page, hand_in, mark_by_hand
+from tests.support.commands import auto_scores, boneyard, feedback_page, hand_in, mark_by_hand
 
 MARKUP = "<script>alert('Ada')</script>"
 
@@ -31,6 +31,7 @@ def test_the_feedback_page_explains_waits_and_keeps_text_as_text(course, work):
 def test_the_report_names_mistakes_and_can_hide_names(course, work):
     hand_in(course, "ada-l", work)
     work.replace("domino", "sorted(", "sum(").replace("hand", '"[" + ', '"Grace " + ')
+    work.replace("board", "def __repr__(self):", "def __repr__():  # Grace's")
     for student in ("grace-h", "alan-t"):
         hand_in(course, student, work)
     hand_in(course, "edsger-d", {"edsger.pdf": b"%PDF"})
@@ -39,11 +40,13 @@ def test_the_report_names_mistakes_and_can_hide_names(course, work):
     boneyard(course, "report", "dominoes", "--hide-names", "-o", "lecture.html")
     named = course.exported("dominoes-report.html").read_text(encoding="utf-8")
     hidden = (course.root / "lecture.html").read_text(encoding="utf-8")
+    median = sum(filter(None, auto_scores(course, "grace-h").values()))
     for page in (named, hidden):
         assert "total of the pips: 2 students" in page and "Reteach “Equal tiles”" in page
         assert re.search(r"either way round.*?>33%<", page) and "domino-equality" not in page
-        assert "median is 46 out of 58" in page
-    assert "edsger-d" in named and not re.search("edsger|grace|alan-t|ada-l", hidden, re.I)
+        assert f"median is {median:g} out of 58" in page
+    assert "# Grace" in named and "edsger-d" in named
+    assert not re.search("edsger|grace|alan-t|ada-l", hidden, re.I)
 
 
 def test_strategy_has_a_leaderboard(course):
@@ -78,6 +81,8 @@ def test_the_page_opens_with_the_marks_and_folds_what_is_right(course):
     assert "<strong>why</strong>" in page and 'class="mark part"' in page
     assert "def play_pig" in page and "def play_pig" not in in_view
     assert "Names something that the panel can do" not in page, "not until it is marked"
+
+    assert re.search(r"(?s)passes when those lines read.*>= self._target", in_view)
 
     unread = feedback_page(course, "bo", "pig")
     assert "0 out of 24" in unread and re.search(r"(?s)could not be checked.*05-pig-loop", unread)

@@ -154,6 +154,8 @@ def test_a_new_worth_changes_everyone_who_has_the_point(ana, lab):
     assert ana.deal()["rescored"] == 2 and manual_scores(lab)["ada"] == 0.75
     edit_rubric(lab, "\n- (0.75) States it clearly", "")
     assert ana.deal(question=WHY)["outdated"] == 2
+    edit_rubric(lab, "(1.5) Explains", "(1.5) Explains\n- (0.1) Something else")
+    assert ana.deal(question=WHY)["outdated"] == 2
     assert manual_scores(lab) == {"ada": 0.75, "bo": 0.75, "cy": 2, "di": 0.25}
 
 
