@@ -15,7 +15,7 @@ from autograder.errors import BoneyardError
 from autograder.files import files_under
 from autograder.folder.course import Course
 from autograder.release.site import fetching
-from autograder.release.site.contents import copy_contents
+from autograder.release.site.contents import copy_contents, copy_site_kit
 from autograder.release.site.imports import libraries_in
 from autograder.release.site.runtime import Runtime
 from autograder.release.site.wheels import new_wheel
@@ -114,6 +114,13 @@ def test_the_start_page_of_ones_own_course_links_its_lessons_as_text(own, tmp_pa
     assert "[How to square a number](tiny/square.ipynb)" in page
     assert "dominoes" not in page and "lives in this browser" in page
     assert (site / "tiny/data/a.csv").exists() and not list(site.rglob(".*"))
+
+
+def test_the_site_deals_the_cards_that_were_released(course, tmp_path):
+    deck = "exercises/house_pig/deck.json"
+    (course.release("workshop") / "tabletop" / deck).write_bytes(b"this course's own")
+    copy_site_kit(course, ["workshop", "pig"], tmp_path / "kit")
+    assert (tmp_path / "kit" / deck).read_bytes() == b"this course's own"
 
 
 def test_imports_are_found_past_magics_and_local_modules_are_not_libraries(tmp_path):

@@ -9,8 +9,7 @@ from tempfile import TemporaryDirectory
 from autograder.errors import BoneyardError
 from autograder.files import files_under, swap_in
 from autograder.folder.course import KIT, MARKER, Course
-from autograder.release.kit import write_kit
-from autograder.release.site.contents import copy_contents, released
+from autograder.release.site.contents import copy_contents, copy_site_kit, released
 from autograder.release.site.fetching import NotFetched, fetch_pyodide
 from autograder.release.site.imports import libraries_in
 from autograder.release.site.lite import kernel_extension, run_build
@@ -48,8 +47,7 @@ def build_site(
     with TemporaryDirectory() as scratch:
         lite, kit = Path(scratch, "lite"), Path(scratch, "kit")
         copy_contents(course, names, lite / "files")
-        # Today's kit, since one that an earlier Boneyard released may not run in a browser.
-        write_kit(course, names, kit / KIT)
+        copy_site_kit(course, names, kit / KIT)
         say("Gathering Python and its libraries for the browser.")
         runtime = Runtime(pyodide or fetch_pyodide(), kernel_extension(), lite / "static/pyodide")
         at_start = [*KERNEL_PACKAGES, *_add_kit(runtime, kit)]

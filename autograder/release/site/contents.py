@@ -7,9 +7,10 @@ from pathlib import Path
 from autograder.errors import BoneyardError
 from autograder.files import files_under
 from autograder.folder.course import KIT, Course
-from autograder.release.kit import is_kit, uses_the_games
+from autograder.release.kit import is_kit, uses_the_games, write_kit
 from autograder.release.site.start_page import start_page
-from tabletop.notebooks import cells_of, text_of
+from tabletop.exercises.house_pig.cards import DECK
+from tabletop.notebooks import cells_of, notebook_with, text_of
 
 _FOR_INSTRUCTORS = ("### BEGIN SOLUTION", "### BEGIN HIDDEN TESTS")
 
@@ -41,6 +42,16 @@ def copy_contents(course: Course, names: Sequence[str], folder: Path) -> None:
                 shutil.copyfile(path, folder / name / inside)
     page = start_page([folder / name for name in names], uses_the_games(course, names))
     (folder / "start-here.ipynb").write_text(page, encoding="utf-8")
+
+
+def copy_site_kit(course: Course, names: Sequence[str], target: Path) -> None:
+    """Today's kit, since an earlier Boneyard's may not run in a browser, with the course's deck."""
+    write_kit(course, names, target)
+    deck = Path("exercises", DECK.parent.name, DECK.name)
+    # Every kit has a deck, but only the one beside lesson 10 has been given the course's own.
+    for release in map(course.release, names):
+        if notebook_with(DECK.parent.name, release):
+            shutil.copyfile(release / KIT / deck, target / deck)
 
 
 def _require_no_answers(path: Path, assignment: str) -> None:
