@@ -1,9 +1,11 @@
 """Times `boneyard grade` against stock nbgrader, and checks every mark.
 
     python -m benchmarks.grading --students 200 --stock 6
+    python -m benchmarks.grading --students 200 --stock 6 --right
     python -m benchmarks.grading --students 1000 --stock 0
 
 A third of the hand-ins are faulty, 5% are damaged and 2% have an accident. No two are alike.
+With --right, every answer is right and no file is damaged.
 """
 
 import argparse
@@ -34,23 +36,23 @@ ASSIGNMENT = "dominoes"
 EXERCISES = ["domino", "hand", "board", "game"]
 
 
-def hand_in(course: Course, number: int) -> set[str]:
+def hand_in(course: Course, number: int, right: bool) -> set[str]:
     """Write one student's files, and give the checks that they must fail."""
     chance, work = Random(number), Work(course, ASSIGNMENT).solved()
     fails: set[str] = set()
-    if number % 3 == 0:
+    if number % 3 == 0 and not right:
         fault = FAULTS[number // 3 % len(FAULTS)]
         work.replace(*fault[:3])
         fails = set(fault.fails)
     for name in EXERCISES:
         work.replace(name, f"class {name}:", f"class {name}:\n    version = {number}")
-    if number % 50 == 49:
+    if number % 50 == 49 and not right:
         work.append(
             chance.choice(EXERCISES), list(ACCIDENTS.values())[number // 50 % len(ACCIDENTS)]
         )
-    if number % 20 == 18:
+    if is_damaged := number % 20 == 18 and not right:
         TO_CELLS[number // 20 % len(TO_CELLS)](work, chance.choice(EXERCISES))
-    files = chance.choice(TO_FILES)(work.files()) if number % 20 == 18 else work.files()
+    files = chance.choice(TO_FILES)(work.files()) if is_damaged else work.files()
     write_files(course.submitted(f"s{number:04}", ASSIGNMENT), files)
     return fails
 
@@ -94,18 +96,18 @@ def without_hidden_tests(course: Course) -> None:
     timed(course, "nbgrader", "generate_assignment", ASSIGNMENT, "--force")
 
 
-def stock_seconds(course: Course, students: int) -> float:
+def stock_seconds(course: Course, students: int, right: bool) -> float:
     for number in range(students):
-        hand_in(course, number)
+        hand_in(course, number, right)
     steps = ("autograde", "generate_feedback")
     return sum(timed(course, "nbgrader", step, ASSIGNMENT)[0] for step in steps) / students
 
 
-def main(students: int, stock: int, scratch: Path) -> None:
+def main(students: int, stock: int, right: bool, scratch: Path) -> None:
     put_scripts_on_path()
     course = create_course(scratch / "ours")
     peer, bare = (Course(shutil.copytree(course.root, scratch / name)) for name in ("peer", "bare"))
-    expected = {f"s{number:04}": hand_in(course, number) for number in range(students)}
+    expected = {f"s{number:04}": hand_in(course, number, right) for number in range(students)}
     seconds, peak = timed(course, "boneyard", "grade", ASSIGNMENT)
     each = seconds / students
     print(f"{os.cpu_count()} cores, {students} students: {seconds:.1f} s, {each:.3f} s each")
@@ -114,7 +116,7 @@ def main(students: int, stock: int, scratch: Path) -> None:
     if stock:
         without_hidden_tests(bare)
         for label, other in (("stock nbgrader", peer), ("the same with no hidden tests", bare)):
-            theirs = stock_seconds(other, stock)
+            theirs = stock_seconds(other, stock, right)
             print(f"{label}, {stock} students: {theirs:.1f} s each; ratio 1/{theirs / each:.0f}")
 
 
@@ -122,6 +124,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--students", type=int, default=200)
     parser.add_argument("--stock", type=int, default=6, help="how many stock nbgrader grades")
+    parser.add_argument("--right", action="store_true", help="only right answers")
     asked = parser.parse_args()
     with TemporaryDirectory() as folder:
-        main(asked.students, asked.stock, Path(folder))
+        main(asked.students, asked.stock, asked.right, Path(folder))

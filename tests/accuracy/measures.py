@@ -1,9 +1,14 @@
 """Measures both kinds of error in the marks, and both kinds in the naming of mistakes."""
 
+from contextlib import nullcontext
 from dataclasses import dataclass, field
+from unittest.mock import patch
 
+from tabletop.repairs.kinds import Kind
 from tests.accuracy.catalogue import catalogue
 from tests.accuracy.mutants import MUTATED, is_caught, mutants
+
+_KINDS = {kind.remark("", "").id for kind in Kind}
 
 
 @dataclass
@@ -18,25 +23,40 @@ class Wrong:
     elsewhere: list = field(default_factory=list)
     named_rightly: list = field(default_factory=list)
     named_wrongly: list = field(default_factory=list)
-    unnamed: list = field(default_factory=list)
+    only_proved: list = field(default_factory=list)
+    unexplained: list = field(default_factory=list)
 
 
-def measure_wrong(name, examiner):
+def measure_wrong(name, examiner, quick=False):
+    """If `quick`, repairs are looked for only where a rule alone gives a wrong name."""
     found = Wrong([answer for answer in catalogue(name) if answer.fails])
     for answer in found.answers:
-        verdicts = answer.verdicts(examiner)
+        with (
+            patch("autograder.examine.examiner.search", return_value=None)
+            if quick
+            else nullcontext()
+        ):
+            verdicts = answer.verdicts(examiner)
+        if quick and _rule_of(verdicts[answer.fails]) not in (None, *answer.mistakes):
+            verdicts = answer.verdicts(examiner)
         verdict = verdicts[answer.fails]
         if all(each.passed for each in verdicts.values()):
             found.missed.append(str(answer))
         elif verdict.passed:
             found.elsewhere.append(str(answer))
-        elif verdict.mistake is None:
-            found.unnamed.append(f"{answer} ({verdict.status}, {answer.mistakes})")
-        elif verdict.mistake.id in answer.mistakes:
-            found.named_rightly.append(verdict.mistake.id)
+        elif (rule := _rule_of(verdict)) in answer.mistakes:
+            found.named_rightly.append(rule)
+        elif rule:
+            found.named_wrongly.append(f"{answer} (named {rule})")
         else:
-            found.named_wrongly.append(f"{answer} (named {verdict.mistake.id})")
+            (found.only_proved if verdict.proved else found.unexplained).append(str(answer))
     return found
+
+
+def _rule_of(verdict):
+    """The name that a rule gave, and not a repair."""
+    is_a_rule = verdict.mistake and verdict.mistake.id not in _KINDS
+    return verdict.mistake.id if is_a_rule else None
 
 
 def measure_visible():

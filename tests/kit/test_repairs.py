@@ -30,24 +30,68 @@ def moved(name, first, last, by):
 
 
 SLIPS = [
-    ("domino-ends", moved("domino", "@property", "def __repr__", 4), "def left(self):", "inside `__init__`"),
-    ("domino-invert", moved("domino", "def invert", "def __eq__", -4), "def invert(self):", "outside the class"),
-    ("domino-contains", moved("domino", "def __contains__", "", -4), "def __contains__(self, pips):", "outside the class"),
+    (
+        "domino-ends",
+        moved("domino", "@property", "def __repr__", 4),
+        "def left(self):",
+        "inside `__init__`",
+    ),
+    (
+        "domino-invert",
+        moved("domino", "def invert", "def __eq__", -4),
+        "def invert(self):",
+        "outside the class",
+    ),
+    (
+        "domino-contains",
+        moved("domino", "def __contains__", "", -4),
+        "def __contains__(self, pips):",
+        "outside the class",
+    ),
     ("domino-ends", ("def left(self)", "def left()"), "def left():", "has no `self`"),
-    ("domino-ends", ("return self._right", "print(self._right)"), "print(self._right)", "Only `return`"),
-    ("domino-ends", ("self._right = p", "self._rihgt = p"), "self._left, self._rihgt = p", "`_rihgt` should be spelt"),
+    (
+        "domino-ends",
+        ("return self._right", "print(self._right)"),
+        "print(self._right)",
+        "Only `return`",
+    ),
+    (
+        "domino-ends",
+        ("self._right = p", "self._rihgt = p"),
+        "self._left, self._rihgt = p",
+        "`_rihgt` should be spelt",
+    ),
     ("domino-ends", ("__init__", "_init_"), "def _init_(self, p):", "spelt `__init__`"),
     (
         "hand-has_a",
-        ("return any(num in tile for tile in self._tiles)", "for t in self._tiles:\n            if num in t:\n                return True\n            return False"),
+        (
+            "return any(num in tile for tile in self._tiles)",
+            "for t in self._tiles:\n            if num in t:\n                return True\n"
+            "            return False",
+        ),
         "return False",
         "inside the loop",
     ),
-    ("game-moves", ("else self.board.left", "else board.left"), "return self.board.right if onright else board.left", "`board` needs `self.`"),
-    ("game-deal", ("= game.full_set()", "= self.full_set()"), "tiles = self.full_set()", "`game.full_set`"),
+    (
+        "game-moves",
+        ("else self.board.left", "else board.left"),
+        "return self.board.right if onright else board.left",
+        "`board` needs `self.`",
+    ),
+    (
+        "game-deal",
+        ("= game.full_set()", "= self.full_set()"),
+        "tiles = self.full_set()",
+        "`game.full_set`",
+    ),
     ("game-deal", ("= game.full_set()", "= full_set()"), "tiles = full_set()", "`game.full_set`"),
-    ("play_pig-prompt", ("= roll()", "= fair_die()"), "face = fair_die()", "`fair_die` is not the right"),
-]  # fmt: skip
+    (
+        "play_pig-prompt",
+        ("= roll()", "= fair_die()"),
+        "face = fair_die()",
+        "`fair_die` is not the right",
+    ),
+]
 
 
 @pytest.mark.parametrize(("check", "wrong", "line", "told"), SLIPS, ids=[x[2] for x in SLIPS])
@@ -127,12 +171,20 @@ def test_a_last_run_that_did_not_take_is_no_pass(monkeypatch, ran, told):
         ("pig-winning", ">= self._target", ">= min(self._target, 100)"),
         ("play_pig-winning", ">= target", ">= min(target, 100)"),
         ("play_pig-prompt", "({scores[player]}, {turn_total})", "[{turn_total}, {scores[player]}]"),
-        ("play_pig-prompt", "({scores[player]}, {turn_total})", "bank {turn_total}, turn {scores[player]}"),
-        ("game-blocked", "0 if self._pips(0) < self._pips(1) else 1", "self._pips(0) > self._pips(1)"),
+        (
+            "play_pig-prompt",
+            "({scores[player]}, {turn_total})",
+            "bank {turn_total}, turn {scores[player]}",
+        ),
+        (
+            "game-blocked",
+            "0 if self._pips(0) < self._pips(1) else 1",
+            "self._pips(0) > self._pips(1)",
+        ),
         ("game-out", "seat % 2", "seat % 2 == 1"),
         ("board-repr", "in self._line)", "in self._line[:6])"),
     ],
-)  # fmt: skip
+)
 def test_a_visible_check_catches_what_only_a_rare_case_shows(monkeypatch, check, old, new):
     monkeypatch.setattr(repairing, "_BUDGET", 0)
     name = exercise_of(check)

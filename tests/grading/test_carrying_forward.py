@@ -1,0 +1,109 @@
+"""One mistake costs one check, and nothing earns marks without being seen to work."""
+
+import pytest
+
+from autograder.examine.examiner import Examiner
+from tabletop.verdicts import patience
+from tests.support.answers import MODELS, edited, examine, failing
+
+_NO_COLON = edited("hand", "def has_a(self, num):", "def has_a(self, num)")
+_OUTSIDE = MODELS["board"].replace("\n    def play", "\n#\n    def play").split("#")
+_REPLY = 'reply.strip().lower() in ("", "y", "yes")'
+
+
+@pytest.fixture
+def carrying(examiner):
+    examiner.carry_forward = True
+    yield examiner
+    examiner.carry_forward = False
+
+
+def changed(name, *pairs):
+    text = MODELS[name]
+    for old, new in zip(pairs[::2], pairs[1::2], strict=True):
+        assert old in text
+        text = text.replace(old, new)
+    return text
+
+
+CASES = {
+    "one missing colon": (_NO_COLON, "hand-has_a"),
+    "a method outside its class": (
+        _OUTSIDE[0] + _OUTSIDE[1].replace("\n    ", "\n"),
+        "board-extend",
+    ),
+    "sorted ends": (edited("domino", "_right = p", "_right = sorted(p)"), "domino-ends"),
+    "only yes rolls": (edited("play_pig", _REPLY, 'reply == "yes"'), "play_pig-replies"),
+    "the first throw is not asked for": (
+        changed(
+            "play_pig",
+            "reply = ask(",
+            'reply = "y" if turn_total == 0 else ask(',
+        ),
+        "play_pig-hold",
+    ),
+    "the total is kept after a win": (
+        edited("pig", "self.player\n            self.turn_total = 0", "self.player"),
+        "pig-winning",
+    ),
+    "three mistakes": (
+        changed("hand", "__init__", "_init_", "return sum(", "sum(", "num):", "num)"),
+        "hand-length hand-has_a hand-points",
+    ),
+}
+
+
+@pytest.mark.parametrize(("code", "lost"), CASES.values(), ids=CASES)
+def test_each_mistake_costs_the_check_that_it_belongs_to(carrying, code, lost):
+    name = lost.partition("-")[0]
+    examined = examine(carrying, name, **{name: code})
+    assert (failing(examined), examined.attention) == (set(lost.split()), [])
+    assert all(examined.verdicts[check].proved for check in lost.split())
+
+
+def test_without_the_setting_the_line_is_proved_and_the_marks_stay(examiner):
+    verdicts = examine(examiner, "hand", hand=_NO_COLON).verdicts
+    assert not any(verdict.passed for verdict in verdicts.values())
+    assert verdicts["hand-has_a"].lines == ["def has_a(self, num)"]
+
+
+def test_a_method_that_no_edit_makes_readable_is_the_only_loss(carrying):
+    code = edited("hand", "return any(num in tile for tile in self._tiles)", "look at each ?? tile")
+    verdicts = (examined := examine(carrying, "hand", hand=code)).verdicts
+    assert failing(examined) == {"hand-has_a"} and verdicts["hand-play"].carried
+    assert not verdicts["hand-has_a"].proved and "??" in verdicts["hand-has_a"].lines[0]
+
+
+@pytest.mark.parametrize("stub", ["pass", "raise NotImplementedError()", "return 0"])
+def test_an_unwritten_method_earns_nothing(carrying, stub):
+    code = _NO_COLON.replace("return sum(tile.left + tile.right for tile in self._tiles)", stub)
+    assert failing(examine(carrying, "hand", hand=code)) == {"hand-has_a", "hand-points"}
+
+
+def test_broken_scratch_work_is_no_mistake(carrying):
+    code = edited("pig", "__init__", "_init_") + "\n\ng = pig(\nprint 'done'"
+    assert failing(examine(carrying, "pig", pig=code)) == {"pig-start"}
+
+
+def test_no_advice_rests_on_an_earlier_class_that_is_broken(carrying):
+    examined = examine(carrying, "hand", domino=edited("domino", "__init__", "_init_"))
+    assert (failing(examined), examined.advice) == (set(), {"hand": []})
+
+
+def test_the_setting_is_on_in_a_new_folder_and_off_without_one(examiner, pristine):
+    assert Examiner.for_course(examiner.sandbox, pristine).carry_forward
+    assert not Examiner.for_course(examiner.sandbox, None).carry_forward
+
+
+def test_a_constructor_that_hangs_is_waited_for_once(examiner, monkeypatch):
+    waits, observe = [], patience.Patience.observe
+
+    def noting(self, observer, scenarios):
+        return observe(
+            self, lambda each, share: waits.append(share) or observer(each, share), scenarios
+        )
+
+    monkeypatch.setattr(patience.Patience, "observe", noting)
+    code = edited("pig", "self._target = target", "while True:\n            pass")
+    assert len(failing(examine(examiner, "pig", pig=code))) == 7
+    assert waits.count(1.0) == 1 < len(waits)
