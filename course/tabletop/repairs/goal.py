@@ -9,6 +9,7 @@ from tabletop.engine.observation import STOPPED, Observation
 from tabletop.repairs.code import Clues, Code, last_line
 from tabletop.repairs.edits import edits_of
 from tabletop.repairs.evidence import Probe
+from tabletop.repairs.progress import PLAIN_SLIP, alike, differ, worth_of_a_step
 from tabletop.repairs.text import Edit
 from tabletop.repairs.versions import MOST_STEPS, Version
 from tabletop.verdicts.checks import Trial
@@ -17,7 +18,6 @@ from tabletop.verdicts.checks import Trial
 # at each depth, of at least this worth.
 _ROUNDS = [(2.0, (3, 2, 1), 2), (4.8, (2, 1), 2), (9.0, (10, 2), 0)]
 _COST_OF_A_LATER_EDIT = 6.0
-_PLAIN_SLIP = 2.0
 _BATCH = 24
 _FIRST_STEPS = 1_500
 _WITNESSES = 3
@@ -85,7 +85,7 @@ class Goal:
 
             def weighed(edit: Edit) -> Edit:
                 doubt = (cleared[edit.lines[0]] / max(1, len(others))) ** 0.5
-                cost = edit.cost + (2 * doubt if edit.cost > _PLAIN_SLIP else 0)
+                cost = edit.cost + (2 * doubt if edit.cost > PLAIN_SLIP else 0)
                 # A student who has made a slip once may well have made it twice.
                 return edit._replace(cost=cost / 2 if edit.kind in again else cost)
 
@@ -119,7 +119,7 @@ class Goal:
                 return
             batch = edits[start : start + _BATCH]
             for edit, (seen,) in zip(batch, self._observe(version, batch, [first]), strict=True):
-                is_worth_a_look = not _differ(first, seen) and self._evidence.left > self._floor
+                is_worth_a_look = not differ(first, seen) and self._evidence.left > self._floor
                 yield edit, self._looked_at(version, edit) if is_worth_a_look else None
 
     def _looked_at(self, version: Version, edit: Edit) -> Version | None:
@@ -127,7 +127,7 @@ class Goal:
         for probes in filter(None, (witnesses, self._probes)):
             (seen,) = self._observe(version, [edit], [*probes, probes[0]][: max(2, len(probes))])
             if caught := next(
-                (p for p, s in zip(probes, seen, strict=False) if _differ(p, s)), None
+                (p for p, s in zip(probes, seen, strict=False) if differ(p, s)), None
             ):
                 return self._caught_by(caught)
         edited = self._then(version, edit)
@@ -178,15 +178,15 @@ class Goal:
         measured = 0
         for edit in edits:
             seen = self._seen.get((version.text, edit, first.scenario))
-            if seen is None or seen.error in ("SyntaxError", STOPPED) or _alike(seen, now):
+            if seen is None or seen.error in ("SyntaxError", STOPPED) or alike(seen, now):
                 continue
             outcome = repr((seen.value, seen.error, seen.message, seen.function))
-            worth = _worth_of_a_step(first, now, seen, edit) if _differ(first, seen) else 2
-            if worth == 2 and not (now.error and _differ(first, seen)):
+            worth = worth_of_a_step(first, now, seen, edit) if differ(first, seen) else 2
+            if worth == 2 and not (now.error and differ(first, seen)):
                 if (measured := measured + 1) > _MOST_MEASURED or self._evidence.left < self._floor:
                     continue
                 (every,) = self._observe(version, [edit], sample)
-                still = [p for p, s in zip(sample, every, strict=True) if _differ(p, s)]
+                still = [p for p, s in zip(sample, every, strict=True) if differ(p, s)]
                 is_harmless = all(probe in wrong for probe in still)
                 outcome += repr([probe.scenario for probe in still])
                 worth = max(0, 2 * is_harmless + 3 * (len(wrong) - len(still)) / max(1, len(wrong)))
@@ -195,35 +195,7 @@ class Goal:
         return [edit for _, edit in sorted(leads.values(), key=lambda lead: lead[0])]
 
 
-def _worth_of_a_step(probe: Probe, now: Observation, seen: Observation, edit: Edit) -> float:
-    """For an edit after which the scenario still fails, but in another way."""
-    if now.error:
-        return 2 if edit.kind.is_slip and edit.cost <= _PLAIN_SLIP else 1 if edit.cost < 4 else 0
-    if seen.error:
-        return -1
-    before, after = (_wrong_parts(probe, each) for each in (now, seen))
-    is_news = now.value is None and edit.kind.is_slip
-    return 2 if is_news or (after and after < before) else 0
-
-
-def _wrong_parts(probe: Probe, seen: Observation) -> set[int]:
-    owed = probe.expected.value
-    if not (
-        isinstance(owed, list) and isinstance(seen.value, list) and len(owed) == len(seen.value)
-    ):
-        return set()
-    return {n for n, part in enumerate(owed) if part != seen.value[n]}
-
-
 def _usual_size(code: Code) -> int:
     """How many characters an edit needs compiled. A long function has more edits than a short."""
     sizes = [code.end_of(last_line(f.node)) - code.start_of(f.node.lineno) for f in code.in_play]
     return sum(size * size for size in sizes) // max(1, 2 * sum(sizes))
-
-
-def _differ(probe: Probe, seen: Observation) -> bool:
-    return bool(seen.error and not probe.expected.error) or probe.failure(seen) is not None
-
-
-def _alike(one: Observation, other: Observation) -> bool:
-    return one[:5] == other[:5] and one.function == other.function
