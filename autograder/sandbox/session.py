@@ -46,7 +46,7 @@ class _Lost(Exception):
 class Session:
     """`problems` are the statements that failed to load."""
 
-    def __init__(self, sandbox: "Sandbox", sources: Sequence[Source], tests: object = ()) -> None:
+    def __init__(self, sandbox: "Sandbox", sources: Sequence[Source]) -> None:
         self._sandbox, self._sources = sandbox, list(sources)
         self._process: Process | None = None
         self._confined = False

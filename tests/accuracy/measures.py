@@ -1,6 +1,5 @@
 """Measures both kinds of error in the marks, and both kinds in the naming of mistakes."""
 
-from contextlib import nullcontext
 from dataclasses import dataclass, field
 from unittest.mock import patch
 
@@ -28,16 +27,13 @@ class Wrong:
 
 
 def measure_wrong(name, examiner, quick=False):
-    """If `quick`, repairs are looked for only where a rule alone gives a wrong name."""
+    """Repairs are looked for where no rule gives a right name; if `quick`, only a wrong one."""
     found = Wrong([answer for answer in catalogue(name) if answer.fails])
     for answer in found.answers:
-        with (
-            patch("autograder.examine.examiner.search", return_value=None)
-            if quick
-            else nullcontext()
-        ):
+        with patch("autograder.examine.examiner.search", return_value=None):
             verdicts = answer.verdicts(examiner)
-        if quick and _rule_of(verdicts[answer.fails]) not in (None, *answer.mistakes):
+        rule = _rule_of(verdicts[answer.fails])
+        if rule not in answer.mistakes and (rule or not quick):
             verdicts = answer.verdicts(examiner)
         verdict = verdicts[answer.fails]
         if all(each.passed for each in verdicts.values()):

@@ -61,15 +61,15 @@ EXERCISES = [
 ]
 
 
-def measure_small_functions(examiner):
-    """All the wrong answers, and those that got no proved line."""
+def measure_small_functions(examiner, most=None):
+    """All the wrong answers, and those that got no proved line. `most` is for each function."""
     answers = tomllib.loads(
         Path(__file__).with_name("small_functions.toml").read_text(encoding="utf-8")
     )
     every, unproved = [], []
     for exercise in EXERCISES:
         examiner.references._exercises[exercise.name] = exercise
-        for number, code in enumerate(answers[exercise.name], 1):
+        for number, code in enumerate(answers[exercise.name][:most], 1):
             verdicts = examiner.examine({exercise.name: (code,)}, [exercise.name]).verdicts.values()
             assert not all(verdict.passed for verdict in verdicts), code
             every.append(label := f"{exercise.name} {number}")

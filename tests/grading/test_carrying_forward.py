@@ -104,6 +104,7 @@ def test_a_constructor_that_hangs_is_waited_for_once(examiner, monkeypatch):
         )
 
     monkeypatch.setattr(patience.Patience, "observe", noting)
+    monkeypatch.setattr("autograder.examine.examiner.search", lambda *given: None)
     code = edited("pig", "self._target = target", "while True:\n            pass")
     assert len(failing(examine(examiner, "pig", pig=code))) == 7
     assert waits.count(1.0) == 1 < len(waits)

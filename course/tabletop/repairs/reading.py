@@ -40,8 +40,9 @@ def readable(version: Version, errors: int = 0) -> Version | None:
     for edit in ways_on[: 1 if ways_on[:1] and ways_on[0].cost == 1 else _MOST_WAYS_ON]:
         if found := readable(_after(version, edit, at), errors + 1):
             readings.append(found)
-    if not readings and (last_resort := syntax.leaving_out(text, at)):
-        return readable(_after(version, last_resort, at), errors + 1)
+    kinds = [[change.edit.kind for change in x.changes[len(version.changes) :]] for x in readings]
+    if all(Kind.UNREADABLE in each for each in kinds) and (gone := syntax.leaving_out(text, at)):
+        readings += filter(None, [readable(_after(version, gone, at), errors + 1)])
     return min(readings, key=lambda each: (_faults(each), len(each.changes)), default=None)
 
 

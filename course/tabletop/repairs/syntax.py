@@ -69,6 +69,8 @@ def edits(text: Text, at: int) -> Iterator[Edit]:
 
 def _punctuation(text: Text, number: int) -> Iterator[Edit]:
     start, lines = text.start_of(number), (number,)
+    if re.fullmatch(r'''\s*""".*"""\s*''', text.line(number)):
+        return  # Breaking a docstring open hides the error below it, and mends nothing.
     found = _CODE.match(text.line(number))
     line = found[0].rstrip() if found else ""
     end = start + len(line)
