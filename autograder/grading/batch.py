@@ -41,6 +41,7 @@ def grade_class(
     progress: Progress = lambda graded, count: graded,
 ) -> int:
     """Grade whatever has changed, or `only` these students, and say how many that was."""
+    assignment.require_python()
     require_work(course, assignment.name, only)
     remember_first_releases_export(course, assignment, book)
     graded_by = release_digest(course, assignment), checks_digest(assignment)

@@ -7,7 +7,7 @@ from typing import Any
 from autograder.folder.assignment import Assignment, points_of, role_of
 from autograder.folder.attempts import History
 from autograder.folder.course import Course
-from autograder.folder.results import Result, read_result
+from autograder.folder.results import Result
 from autograder.folder.rows import RowKey
 from autograder.folder.set_aside import read_set_aside
 from autograder.folder.stock_notebooks import has_same_work, is_plain, is_rewritten
@@ -31,15 +31,6 @@ class Currency:
         self._course, self._assignment, self._grades = course, assignment, grades
         self._release = release_digest(course, assignment)
         self._is_for_stock = not all(lesson.is_python for lesson in assignment.lessons)
-
-    def result(self, student: str) -> Result | None:
-        """The stored one, unless nbgrader has since graded what Boneyard cannot."""
-        place = student, self._assignment.name
-        result = read_result(self._course, *place)
-        is_replaced = (
-            self._is_for_stock and result and is_rewritten(result, self._course.autograded(*place))
-        )
-        return None if is_replaced else result
 
     def fault(self, student: str, result: Result | None, history: History) -> str:
         """Why the gradebook's marks for this student are out of date. Empty if they are not."""

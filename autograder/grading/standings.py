@@ -53,7 +53,7 @@ class _Reader:
         name = self.names.get(student) or (history.current.name if history.current else "")
         if student not in self.with_work:
             return Standing(student, name, "missing", self._possible)
-        result = self._currency.result(student)
+        result = read_result(course, student, assignment)
         if fault := self._currency.fault(student, result, history):
             reason = f"{fault} Run `boneyard grade {assignment}`."
             return Standing(student, name, "needs attention", self._possible, attention=(reason,))

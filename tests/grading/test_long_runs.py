@@ -35,8 +35,8 @@ def test_a_second_run_regrades_only_what_changed_and_no_original_is_touched(cour
     assert exported(course)["bo"]["status"] == "needs attention"
     assert "Graded 1 of 2" in boneyard(course, "grade", "dominoes")
     assert auto_scores(course, "bo")["domino-equality"] == 0
-    assert "Graded 1 of 1" in boneyard(course, "grade", "dominoes", "--student", "ada")
-    assert "no hand-in" in boneyard(course, "grade", "dominoes", "--student", "cy", fails=True)
+    assert "ada: 50 / 58" in boneyard(course, "grade", "dominoes", "--student", "ada")
+    assert "no student" in boneyard(course, "grade", "dominoes", "--student", "cy", fails=True)
 
 
 def test_manual_marks_survive_unless_their_answer_changed(course, work):
@@ -48,11 +48,10 @@ def test_manual_marks_survive_unless_their_answer_changed(course, work):
     boneyard(course, "grade", "dominoes", "--force")
     assert exported(course)["ada"]["total"] == "56.5"
     hand_in(course, "ada", work.append("hand_why", "More.").append("board", "pass"))
-    assert "hand_why had 2 by hand. The comment was: On 02-hand." in boneyard(
-        course, "grade", "dominoes"
-    )
+    assert "56.5 / 58" in boneyard(course, "grade", "dominoes")
     boneyard(course, "grade", "dominoes")
     row = exported(course)["ada"]
+    assert "hand_why had 2 by hand. The comment was: On 02-hand." in row["notes"]
     assert [row[each] for each in ("domino", "hand", "board", "total")] == ["12", "", "", ""]
     with open_gradebook(course) as book:
         notebooks = book.find_submission("dominoes", "ada").notebooks
