@@ -45,10 +45,13 @@ class Student:
         return {name: each for one in self.standing for name, each in one.lessons.items()}
 
     @property
-    def is_known_late(self):
-        """Then so is any later attempt, even if it has no time."""
-        last = self.standing[-1] if self.attempts else Attempt({})
-        return last.day > DUE_DAY + self.extension if last.day else last.late
+    def is_late_by_an_unknown_time(self):
+        """The LMS says so, or an earlier attempt was late."""
+        last = self.standing[-1]
+        follows_a_late_one = any(
+            (each.day or 0) > DUE_DAY + self.extension for each in self.standing
+        )
+        return last.day is None and (last.late or follows_a_late_one)
 
     @property
     def is_damaged(self):
@@ -81,7 +84,7 @@ class Term:
             return "needs attention", "boneyard grade", None
         if student.is_damaged and not student.is_accepted:
             return "needs attention", ".ipynb", None
-        if attempt.late and attempt.day is None and not student.is_accepted:
+        if student.is_late_by_an_unknown_time and not student.is_accepted:
             return "needs attention", "late", None
         earned = 0
         for name, lesson in student.work.items():

@@ -86,7 +86,7 @@ class Play:
         path = self.scratch / f"{next(self.serial)}.zip"
         self.downloads[who] = download(path, self.source, (name, number, day, files))
         self.run("grade", path)
-        late = day > model.DUE_DAY if self.source == "canvas" else student.is_known_late
+        late = self.source == "canvas" and day > model.DUE_DAY
         student.attempts.append(Attempt(lessons, day if self.source in WITH_TIMES else None, late))
         self.term.grade()
 
