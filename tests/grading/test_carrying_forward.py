@@ -3,8 +3,10 @@
 import pytest
 
 from autograder.examine.examiner import Examiner
+from autograder.stock.saved_folder import reports
 from tabletop.verdicts import patience
 from tests.support.answers import MODELS, edited, examine, failing
+from tests.support.downloads import write_files
 
 _NO_COLON = edited("hand", "def has_a(self, num):", "def has_a(self, num)")
 _OUTSIDE = MODELS["board"].replace("\n    def play", "\n#\n    def play").split("#")
@@ -108,3 +110,10 @@ def test_a_constructor_that_hangs_is_waited_for_once(examiner, monkeypatch):
     code = edited("pig", "self._target = target", "while True:\n            pass")
     assert len(failing(examine(examiner, "pig", pig=code))) == 7
     assert waits.count(1.0) == 1 < len(waits)
+
+
+def test_stock_autograde_carries_forward_by_the_same_setting(course, work):
+    files = work.replace("hand", "def has_a(self, num):", "def has_a(self, num)").files()
+    folder = write_files(course.autograded("ada", "dominoes"), files)
+    lost = [check for check, report in reports("hand", folder).items() if not report["passed"]]
+    assert lost == ["hand-has_a"]

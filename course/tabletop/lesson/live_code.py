@@ -36,8 +36,11 @@ def cells_behind(names: Sequence[str], namespace: Namespace, given: Collection[s
             seen.update(fresh)
             waiting += [function.__globals__.get(name) for name in fresh]
     cells = ["".join(linecache.getlines(file)) for file in dict.fromkeys(reversed(files))]
+    typed = [as_python(text) for text in _runs_defining(names[0], namespace)[-1:]]
+    # IPython drops a cell's opening blank lines, which the editor numbers.
+    cells = [next((text for text in typed if text.strip() == x.strip()), x) for x in cells]
     # A class whose methods are all outside it has no code to say where it came from.
-    return cells or [as_python(text) for text in _runs_defining(names[0], namespace)[-1:]]
+    return cells or typed
 
 
 def failed_run(name: str, namespace: Namespace, given: Collection[str]) -> LastRun | None:

@@ -27,8 +27,9 @@ from tabletop.repairs.outcome import CANNOT_EDIT, Outcome
 from tabletop.verdicts.checks import Check
 from tabletop.verdicts.model import Failure, Verdict
 
-# About half a second's work, so that a failed check still answers within a second.
-_BUDGET = 500_000
+# Small enough that a failed check still answers in about a second. Half is enough to add a line
+# to a mistake that a rule has named.
+_BUDGET = 300_000
 _SECONDS_AN_EDIT = 0.2
 # Nothing confines a notebook, so code that can reach files or programs is never edited and run.
 _REACHES_OUT = re.compile(r"\b(os|shutil|subprocess|pathlib|socket|urllib|requests)\b|\bopen\(")
@@ -59,7 +60,7 @@ def explained(check: Check, namespace: Namespace) -> Verdict:
     if verdict.passed or verdict.status == "unwritten":
         return verdict
     if not (earlier := _first_wrong(recording(exercise).uses, namespace)):
-        return _repaired(check, verdicts, namespace, _BUDGET)
+        return _repaired(check, verdicts, namespace, _BUDGET // 2 if verdict.mistake else _BUDGET)
     name, theirs = earlier
     paths = notebooks_with(name, Path.cwd())
     place = place_of(paths[0], Path.cwd()) if paths else f"the lesson on `{name}`"
