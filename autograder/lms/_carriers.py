@@ -16,5 +16,5 @@ def as_notebook(page: bytes) -> bytes:
     """One cell, whose output is the page."""
     shown = {"output_type": "display_data", "metadata": {}, "data": {"text/html": page.decode()}}
     cell = {"cell_type": "code", "id": "feedback", "source": "# Your feedback"}
-    cells = [{**cell, "metadata": {}, "execution_count": None, "outputs": [shown]}]
+    cells: list[object] = [{**cell, "metadata": {}, "execution_count": None, "outputs": [shown]}]
     return json.dumps({"nbformat": 4, "nbformat_minor": 5, "metadata": {}, "cells": cells}).encode()

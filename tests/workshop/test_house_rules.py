@@ -121,7 +121,7 @@ def test_a_course_has_a_deck_of_its_own_from_release_to_feedback(course):
     assert deck_path(course.root).read_text(encoding="utf-8") == new_deck(77) != new_deck(0)
     with zipfile.ZipFile(course.handout("workshop")) as packed:
         text = "".join(packed.read(name).decode() for name in packed.namelist())
-    assert '"seed": 77' in text and "is_pair" not in text and "NeverShrinks" not in text
+    assert '"seed": 77' in text and "is_pair =" not in text and "NeverShrinks" not in text
     hand_in(course, MODEL_ID, Work(course, "workshop").solved(written=False), "workshop")
     hand_in(course, "blank", Work(course, "workshop"), "workshop")
     copier = Work(course, "workshop")

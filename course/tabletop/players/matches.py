@@ -70,7 +70,8 @@ def match(player: Player, opponent: Player, deals: int = 500, seed: int = 0) -> 
 
         def move(who: Player, duel: Duel, seat: int) -> None:
             asked[:] = [(who, duel, seat)]
-            call = partial(who, *map(list, duel.views[seat]))
+            hand, board, history = duel.views[seat]
+            call = partial(who, list(hand), list(board), list(history))
             answer = call() if who in OPPONENTS.values() else run(call)
             try:
                 duel.play(seat, as_move(answer))
