@@ -50,8 +50,9 @@ class Runtime:
 
     def package_of(self, module: str) -> str | None:
         """The package that Pyodide or this machine knows to hold a module. None is guessed at."""
-        known = [name for name, each in self._known.items() if module in each["imports"]]
-        found = known or list(filter(_is_published, self._installed.get(module, [])))
+        known: list[str] = [name for name, each in self._known.items() if module in each["imports"]]
+        installed = [] if known else self._installed.get(module, [])
+        found = known or [name for name in installed if _is_published(name)]
         return canonicalize_name(found[0]) if found else None
 
     def add(self, names: Iterable[str]) -> None:
