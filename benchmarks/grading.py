@@ -36,7 +36,7 @@ ASSIGNMENT = "dominoes"
 EXERCISES = ["domino", "hand", "board", "game"]
 
 
-def hand_in(course: Course, number: int, right: bool) -> set[str]:
+def hand_in(course: Course, number: int, right: bool = False) -> set[str]:
     """Write one student's files, and give the checks that they must fail."""
     chance, work = Random(number), Work(course, ASSIGNMENT).solved()
     fails: set[str] = set()

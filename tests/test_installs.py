@@ -56,5 +56,5 @@ def test_the_students_zip_needs_no_part_of_this_project(python, pristine, tmp_pa
     lesson = "\n".join(cell.source for cell in cells if cell.cell_type == "code")
     absent = "import importlib.util\nassert not importlib.util.find_spec('solutions')\n"
     printed = run(python, "-m", "IPython", "-c", absent + lesson, cwd=folder)
-    assert "10 of 10 visible checks pass" in printed and "Block dominoes, refereed" in printed
+    assert "10 of 10 visible checks pass" in printed and "refereed by your game" in printed
     assert (folder / "dominoes-hand-in.zip").exists()

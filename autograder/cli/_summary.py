@@ -85,11 +85,18 @@ def show_class(assignment: str, everyone: Sequence[Standing], count: int) -> Non
         console.print("Nothing has been handed in. Give the LMS's download as a PATH.")
 
 
+def show_marks(everyone: Sequence[Standing]) -> None:
+    present = (each for each in everyone if each.status != "missing")
+    rows = ([written_id(each.student), each.name, _mark(each), each.status] for each in present)
+    show_table("Marks", ["Student", "Name", "Mark", "Status"], rows)
+
+
 def show_students(course: Course, assignment: str, students: Sequence[Standing]) -> None:
     """All that there is to say of each, with their attempts if there is a choice."""
     for each in students:
         name = f" ({each.name})" if each.name else ""
-        console.print(printable(f"\n{written_id(each.student)}{name}: {_mark(each)}{each.status}"))
+        how = ", ".join(filter(None, [_mark(each), each.status]))
+        console.print(printable(f"\n{written_id(each.student)}{name}: {how}"))
         for line in [*each.attention, *(each.result.repairs if each.result else ()), *each.notes]:
             console.print(printable(f"  {line}"))
         history = History.with_folders(course.attempts(each.student, assignment))
@@ -158,5 +165,5 @@ def _mark(standing: Standing) -> str:
     if standing.attention and not (standing.result and standing.result.gradable):
         return ""
     if standing.total is None:
-        return f"{number(standing.so_far)} / {number(standing.possible)} so far, "
-    return f"{number(standing.total)} / {number(standing.possible)}, "
+        return f"{number(standing.so_far)} / {number(standing.possible)} so far"
+    return f"{number(standing.total)} / {number(standing.possible)}"

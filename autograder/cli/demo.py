@@ -16,6 +16,7 @@ def demo(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("boneya
     """Make a course folder with a synthetic class, and go through an instructor's week."""
     from autograder.cli._grading_run import run_grading
     from autograder.cli._opening import opened
+    from autograder.cli._summary import show_marks
     from autograder.demo import week
     from autograder.export.handing_back import ExportOptions, hand_back
     from autograder.grading.standings import standings
@@ -26,16 +27,14 @@ def demo(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("boneya
     console.print(f"Released {course.handout(week.ASSIGNMENT)}. Every student here is synthetic.")
     with opened(week.ASSIGNMENT, course.root) as it:
         run_grading(it, [week.download(*it)])
+        show_marks(standings(*it))
         week.mark_written_answers(it.assignment, it.book)
         console.print("\nAll but one student's written answers now get synthetic manual marks.")
         everyone = standings(*it)
         marked = (week.summary(each) for each in everyone if each.total is not None)
-        show_table("Marks", ["Student", "Mark", "First cause of lost marks"], marked)
+        show_table("Final marks", ["Student", "Mark", "First cause of lost marks"], marked)
         show_handed_back(hand_back(*it, ExportOptions()))
+        console.print(f"To mark the rest, run `boneyard mark {week.ASSIGNMENT}` in {course.root}.")
         example = next(each for each in everyone if each.student == week.EXAMPLE)
         console.print(f"Class report: {write_report(it.course, it.assignment, everyone)}")
         console.print(f"One feedback page: {write_feedback(it.course, it.assignment, example)}")
-    console.print(
-        f"\nTo mark the answers that still wait, change to {course.root} and run "
-        f"`boneyard mark {week.ASSIGNMENT}`."
-    )

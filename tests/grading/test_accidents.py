@@ -44,7 +44,9 @@ def test_private_fields_of_ones_own_classes_are_fair_unless_that_class_is_past_r
     work.replace("domino", "self._a, self._right = p", "self._a, self._right = p[0], p[0]")
     result = grade(work).result
     assert (lost(result), result.attention) == ({"domino-ends"}, [])
-    work.replace("domino", "p[0], p[0]", "divmod(len(str(p)), 4)")
+    nonsense = ["ends = str(p).split()", "self._a = len(ends[0]) + len(ends)", "self._right ="]
+    work.replace("domino", "self._a, self._right =", "\n        ".join(nonsense))
+    work.replace("domino", "p[0], p[0]", "len(ends[1]) * len(ends)")
     assert "may have been charged twice" in grade(work).result.attention[0]
 
 
