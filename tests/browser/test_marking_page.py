@@ -2,7 +2,6 @@
 
 import html
 import re
-import signal
 from urllib.parse import urlsplit
 
 import pytest
@@ -81,7 +80,8 @@ def test_two_markers_mark_a_class_through_a_restart(browser, course, tmp_path):
             expect(page.locator("#progress")).to_have_text("60 of 60 marked")
             saved(page)
             page.close()
-        second.process.send_signal(signal.SIGINT)
+        # Not Ctrl-C, which a process started in the background ignores.
+        second.process.terminate()
         assert second.process.wait() == 0
     pages = {n: html.unescape(feedback_page(course, f"s{n}", "pig")) for n in range(CLASS)}
     marks = exported(course, "pig")

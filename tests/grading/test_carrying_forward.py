@@ -117,3 +117,21 @@ def test_stock_autograde_carries_forward_by_the_same_setting(course, work):
     folder = write_files(course.autograded("ada", "dominoes"), files)
     lost = [check for check, report in reports("hand", folder).items() if not report["passed"]]
     assert lost == ["hand-has_a"]
+
+
+def test_a_mistake_that_only_our_own_edit_made_is_not_named(carrying):
+    start = MODELS["board"].partition("    def play")[0]
+    no_first_case = start + (
+        "    def play(self, d, onright):\n"
+        "        end = self.right if onright else self.left\n"
+        "        if end is not None and end not in d:\n"
+        "            return False\n"
+        "        if onright:\n"
+        "            self._line.append(d if d.left == end else d.invert())\n"
+        "        else:\n"
+        "            self._line.insert(0, d.invert() if d.left == end else d)\n"
+        "        return True\n"
+    )
+    verdicts = examine(carrying, "board", board=no_first_case).verdicts.values()
+    assert not all(each.passed for each in verdicts)
+    assert "tile-not-turned" not in [each.mistake.id for each in verdicts if each.mistake]

@@ -8,6 +8,7 @@ from tabletop.repairs.code import LOOPS, Code, Function, last_line
 from tabletop.repairs.kinds import Kind
 from tabletop.repairs.text import Edit
 
+_JUMPS = (ast.Break, ast.Continue, ast.Raise, ast.Return)
 _FARTHEST_MOVE = 4
 
 
@@ -69,7 +70,8 @@ def _moves(code: Code, block: Block, index: int) -> Iterator[Edit]:
             yield _moving(code, node, below, indent, Kind.MISPLACED, 3.2 + abs(other - index) / 4)
     if index and hasattr(before := body[index - 1], "body"):
         for inner in blocks_in(code, Block([before], block.holders, block.function)):
-            if inner.body[0] is not before:
+            # Below a jump the line would never run, which is dropping it and not moving it.
+            if inner.body[0] is not before and not isinstance(inner.body[-1], _JUMPS):
                 deeper, end = code.indent(inner.body[0].lineno), last_line(inner.body[-1])
                 cost = 2.7 if end == last_line(before) else 4.6
                 yield _moving(code, node, end, deeper, Kind.DEPTH, cost)

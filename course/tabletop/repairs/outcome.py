@@ -146,7 +146,15 @@ class Outcome:
         is_unwritten = after.status == "unwritten" and failure.observed.error != "NameError"
         status = after.status if after.status == "blocked" or is_unwritten else "failed"
         note = "" if is_same or status != "failed" else _OTHERS_RIGHT
-        return self._named(replace(after, status=status, failure=failure, note=note), final)
+        found = self._named(replace(after, status=status, failure=failure, note=note), final)
+        if found.mistake and not verdict.passed and self._is_our_doing(found, final):
+            return replace(verdict, status="failed", blocked_by="", mistake=None)
+        return found
+
+    def _is_our_doing(self, found: Verdict, final: Version) -> bool:
+        """Does this mistake show only once we have edited their logic?"""
+        is_logic_edited = not all(change.edit.kind.is_slip for change in final.changes)
+        return is_logic_edited and self._named(found, self._start).mistake != found.mistake
 
     def _unread(self, verdict: Verdict) -> Verdict:
         """A class that Python could not read is not missing, and its syntax error is the news."""
