@@ -17,7 +17,7 @@ from tests.support.commands import (
 )
 from tests.support.panels import fresh_panel, press
 
-pytestmark = pytest.mark.browser
+pytestmark = [pytest.mark.browser, pytest.mark.long]
 
 
 def test_a_student_does_the_first_lesson_and_earns_every_mark(course, browser, tmp_path):

@@ -132,6 +132,7 @@ def test_a_markers_day_by_keyboard(browser, served):
         keys.press("l")
         expect(page.locator("#list-filter")).to_be_focused()
         page.locator("#list").get_by_role("button", name=words).press("Enter")
+        expect(page.locator("#list")).to_be_hidden()
         expect(page.locator("#answer")).to_contain_text(words)
 
     go_to("The list")

@@ -1,6 +1,8 @@
 import csv
 import shutil
 
+import pytest
+
 from autograder.demo.work import Work
 from autograder.folder.course import Course
 from tests.support.commands import (
@@ -15,6 +17,7 @@ from tests.support.commands import (
 )
 from tests.support.downloads import write_files
 
+pytestmark = pytest.mark.long
 HIDDEN = "### BEGIN HIDDEN TESTS\n{}\n### END HIDDEN TESTS".format
 
 

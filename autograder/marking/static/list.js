@@ -36,9 +36,10 @@ function draw() {
 
 function row(answer) {
   const { mark, stage } = answer;
-  const choose = () => {
+  // The list stays until the answer is there, so that no key lands on the one before.
+  const choose = async () => {
+    await open(answer.students[0]);
     $("list").close();
-    open(answer.students[0]);
   };
   const when = answer.when && new Date(answer.when).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
   const cells = [
