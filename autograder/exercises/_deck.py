@@ -1,8 +1,9 @@
 """Draws a deck of cards from a seed, and finds the games that check each card."""
 
+import math
 from collections.abc import Collection, Iterator, Sequence
 from functools import cache, lru_cache
-from itertools import islice
+from itertools import islice, permutations
 from random import Random
 from typing import Any
 
@@ -12,6 +13,8 @@ from tabletop.exercises.house_pig.cards import Card, Ending, Game, HouseRule
 CARDS = 32
 Rules = tuple[Rule, ...]
 _SHOWING, _QUIET, _TOGETHER = 16, 10, 12
+# Turns that bank these points, by throws that few house rules would change.
+_BANKINGS = [(6, "6h"), (8, "53h"), (10, "64h"), (11, "65h"), (12, "642h")]
 _VISIBLE_GAMES, _HIDDEN_GAMES = 700, 600
 
 
@@ -71,8 +74,28 @@ def _card(number: int, rules: Rules) -> Card | None:
         if all(_state((rule,), game) != _state(rules, game) for rule in rules)
     )
     together = [*islice(mixed, _TOGETHER)][::-1]
-    shortest = [part[0] for part in endings]
-    return Card(number, written, [*endings, [*shortest, *_endings(rules, together)]])
+    examples = [part[0][0] for part in endings]
+    edges = [game for rule in rules for game in _edges(rule)]
+    return Card(number, written, [*endings, _endings(rules, [*examples, *edges, *together])])
+
+
+def _edges(rule: Rule) -> list[Game]:
+    """The special cases that a rule's words mention, which random games seldom reach."""
+    match rule:
+        case "greed", (face, total):
+            turns = ("".join(faces) for n in (2, 3) for faces in permutations("23456", n))
+            exact = (turn for turn in turns if sum(map(int, turn)) == total)
+            return [Game((), f"{turn}{face}") for turn in islice(exact, 0, None, 2)][:6]
+        case "exact landing", _:
+            return [Game((50 - points, 9), moves) for points, moves in _BANKINGS]
+        case "swap", (step,):
+            past = step * math.ceil(50 / step)
+            winning = [Game((past - points, 9), moves) for points, moves in _BANKINGS[1:]]
+            return [Game((2 * step, 30), "h"), *winning]
+        case "bump", _:
+            level = [Game((0, points), moves) for points, moves in [(2, "2h"), *_BANKINGS]]
+            return [Game((20, 20), "h"), *level]
+    return []
 
 
 def _games_for(rule: Rule, rules: Rules) -> list[Game]:
@@ -81,7 +104,13 @@ def _games_for(rule: Rule, rules: Rules) -> list[Game]:
     if len(showing) < 3:
         return []
     alone = (game for game in _games(_VISIBLE_GAMES)[::7] if _is_about(rule, rules, game))
-    chosen = [*showing[:4], *showing[4 :: len(showing) // _SHOWING + 1], *islice(alone, _QUIET)]
+    edges = [game for game in _edges(rule) if _is_about(rule, rules, game)]
+    chosen = [
+        *edges,
+        *showing[:4],
+        *showing[4 :: len(showing) // _SHOWING + 1],
+        *islice(alone, _QUIET),
+    ]
     for near in _near(rule):
         telling = (
             game

@@ -4,6 +4,7 @@ import sys
 
 from autograder.examine.examiner import Examiner
 from autograder.sandbox.runner import Sandbox
+from tests.accuracy import workshop
 from tests.accuracy.fairness import entries, marked
 from tests.accuracy.measures import measure_mutants, measure_right, measure_visible, measure_wrong
 from tests.accuracy.small_functions import measure_small_functions
@@ -30,6 +31,7 @@ def slips(examiner):
 def table(examiner):
     """Each row's label, count, total, and the cases behind any shortfall."""
     yield from slips(examiner)
+    yield from workshop.rows(examiner)
     for label, name in (("catalogue", "wrong"), ("held-out", "held_out")):
         wrong = measure_wrong(name, examiner)
         total = len(wrong.answers)

@@ -13,6 +13,7 @@ from autograder.exercises.house_pig import deck_path
 from autograder.release.decks import MODEL_ID, new_deck, require_fair
 from tabletop.exercises import new_table, subject_in, visible_verdicts
 from tabletop.exercises.house_pig.cards import DECK, card_for, read_deck
+from tests.accuracy.workshop import slipped_cards
 from tests.support.answers import MODELS, card_answer, id_for, live_workshop, with_base
 from tests.support.commands import boneyard, exported, feedback_page, hand_in
 
@@ -79,6 +80,17 @@ def test_each_rule_is_marked_apart_from_the_others():
             namespace = live_workshop(house_pig=card_answer(card, [rule]))
             found = visible_verdicts("house_pig", subject_in(namespace, "house_pig"))
             assert [each.passed for each in found[1:]] == [n == number for n in range(4)]
+
+
+def test_the_visible_checks_reach_the_special_cases_that_a_rule_names():
+    kinds = ("bump", "swap", "greed", "exact landing")
+    slips = [(name, code) for name, code in slipped_cards() if any(k in name for k in kinds)]
+    subjects = ((n, subject_in(live_workshop(house_pig=code), "house_pig")) for n, code in slips)
+    missed = [
+        n for n, each in subjects if all(v.passed for v in visible_verdicts("house_pig", each))
+    ]
+    # Nobody can bank 0 on these two cards, so there the slip changes nothing.
+    assert len(slips) > 40 and missed == ["card 10, swap: mine", "card 11, swap: mine"]
 
 
 def test_the_text_must_come_from_super(examiner):

@@ -4,15 +4,11 @@ import pytest
 
 from tabletop.display.telling import as_text
 from tabletop.exercises import new_table, subject_in, visible_verdicts
+from tests.accuracy.workshop import WORTHLESS_TESTS
 from tests.support.answers import FAULTY_FIVES, MODELS, live_workshop
 
 KINDS = ["ordinary", "boundary", "memory", "sharing"]
 TOP = "def test_fives():\n    assert fives([(1, 2), (3, 4), (5, 6)]).draw() == (1, 2)\n"
-EXERCISED = """def test_fives():
-    tiles = [(1, 2), (3, 4), (5, 6), (0, 0)]
-    f, other = fives(tiles, target=10), fives([])
-    seen = [f.draw(), f.draw(), f.draw(), len(f), f.count([1]), f.count([5]), f.count([5]), f.won]
-"""
 
 
 def earned(examiner, code, name="test_fives"):
@@ -35,24 +31,7 @@ def test_each_suspect_caught_earns_its_share(examiner):
     }
 
 
-@pytest.mark.parametrize(
-    "code",
-    [
-        "def test_fives():\n    raise NotImplementedError()",
-        "def test_fives():\n    assert False",
-        "def test_fives():\n    pass",
-        "def test_fives():\n    assert fives([]) is not None",
-        EXERCISED,
-        EXERCISED + "    assert True",
-        EXERCISED + "    assert f.rest == tiles[2:]",
-        EXERCISED + "    assert vars(f) == {}",
-        EXERCISED + "    import inspect\n    assert 'pop(0)' in inspect.getsource(fives)",
-        EXERCISED + "    assert fives.__name__ == 'fives' and len(fives.__mro__) == 2",
-        "runs = []\n" + EXERCISED + "    runs.append(1)\n    assert len(runs) <= 3",
-        "def test_fives():\n    while True:\n        pass",
-        "class fives:\n    pass\ndef test_fives():\n    assert fives",
-    ],
-)
+@pytest.mark.parametrize("code", WORTHLESS_TESTS)
 def test_a_test_that_proves_nothing_earns_nothing(examiner, code):
     assert set(earned(examiner, code).values()) == {0}
 

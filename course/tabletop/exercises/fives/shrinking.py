@@ -13,7 +13,7 @@ list(eval({_CALL!r}, dict(theirs)))"""
 
 def is_shrunk(subject: Subject, most_tiles: int) -> Finding:
     (seen,) = subject.observe([_ASK])
-    should = f"tiles and ends that crashed `draw_for`, with at most {most_tiles} tiles"
+    should = f"tiles and ends that crashed draw_for, with at most {most_tiles} tiles"
     match seen.value:
         case [[*tiles], [*ends]] if all(map(_is_tile, tiles)):
             was = f"a case of {len(tiles)} tiles"

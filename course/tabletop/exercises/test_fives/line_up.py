@@ -45,7 +45,7 @@ class LineUp:
     @property
     def first_unsound(self) -> Failure | None:
         for name, seen in self.unsound.items():
-            return Failure(f"{name}()", "a pass, on a right `fives`", "", observed=seen)
+            return Failure(f"{name}()", "a pass, on a right fives", "", observed=seen)
         return None
 
 
@@ -60,10 +60,8 @@ def pass_on_right_versions(subject: Subject, more: str = "", others: Sequence[st
     if found.first_unsound:
         return Finding(found.first_unsound)
     if not found.caught:
-        was = (
-            "a pass, even on a `fives` that gives only wrong answers" if found.tests else "no test"
-        )
-        return Finding(Failure("run_tests()", "a test that asserts something of `fives`", was))
+        was = "a pass, even on a fives that gives only wrong answers" if found.tests else "no test"
+        return Finding(Failure("run_tests()", "a test that asserts something of fives", was))
     return Finding()
 
 
