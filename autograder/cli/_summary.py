@@ -8,8 +8,8 @@ from autograder.folder.attempts import Attempt, History
 from autograder.folder.course import Course
 from autograder.folder.results import Standing
 from autograder.folder.students import written_id
-from autograder.grading.exported import Change
-from autograder.intake.shelf import Outcome
+from autograder.grading.exported import ChangedMark
+from autograder.intake.shelf import Shelved
 from autograder.intake.taking import Arrival, Intake
 from autograder.pages.rendering import number
 
@@ -18,7 +18,7 @@ _MOST_ROWS = 10
 
 def show_intake(intake: Intake) -> None:
     arrivals = intake.arrivals
-    new = sum(each.outcome is Outcome.NEW for each in arrivals)
+    new = sum(each.outcome is Shelved.NEW for each in arrivals)
     console.print(f"Took in {new} new of {len(arrivals)} hand-ins.")
     by_note = defaultdict(list)
     for each in arrivals:
@@ -49,7 +49,7 @@ def show_plan(intake: Intake) -> None:
     _show_left_out(intake, len(intake.left_out))
 
 
-def show_changes(changes: Sequence[Change]) -> None:
+def show_changes(changes: Sequence[ChangedMark]) -> None:
     show_table("Changed since it was exported", ["Student", "Name", "Was", "Now"], changes)
 
 
@@ -123,11 +123,11 @@ def _notes(arrival: Arrival) -> list[str]:
     is_passed_over = history.current is not history.last_delivered and history.last_delivered
     notes = {
         "Not on the roster": arrival.off_roster,
-        "Matched by name": arrival.by_name and outcome is Outcome.NEW,
-        "Taken in before, and now counts again": outcome is Outcome.CHOSEN_AGAIN,
-        "Older than the attempt that counts (see --attempt)": outcome is Outcome.OLDER,
-        "Cut short, so the whole copy from before counts": outcome is Outcome.CUT_SHORT,
-        "Your repair or choice still counts (see --attempt)": outcome is Outcome.KNOWN
+        "Matched by name": arrival.by_name and outcome is Shelved.NEW,
+        "Taken in before, and now counts again": outcome is Shelved.CHOSEN_AGAIN,
+        "Older than the attempt that counts (see --attempt)": outcome is Shelved.OLDER,
+        "Cut short, so the whole copy from before counts": outcome is Shelved.CUT_SHORT,
+        "Your repair or choice still counts (see --attempt)": outcome is Shelved.KNOWN
         and is_passed_over,
     }
     return [note for note, applies in notes.items() if applies]
@@ -136,7 +136,7 @@ def _notes(arrival: Arrival) -> list[str]:
 def _plain_notes(arrival: Arrival) -> list[str]:
     attempt = arrival.history.current
     notes = {
-        "Already taken in": arrival.outcome is Outcome.KNOWN,
+        "Already taken in": arrival.outcome is Shelved.KNOWN,
         "Shared with a group": arrival.is_shared,
         "Late": attempt and attempt.late,
         arrival.history.note.removesuffix("."): arrival.history.note,

@@ -8,7 +8,7 @@ from random import Random
 from typing import Any
 
 from autograder.exercises._house_rules import KINDS, Rule, class_for
-from tabletop.exercises.house_pig.cards import Card, Ending, Game, HouseRule
+from tabletop.exercises.house_pig.cards import Card, CardGame, Ending, HouseRule
 
 CARDS = 32
 Rules = tuple[Rule, ...]
@@ -79,26 +79,26 @@ def _card(number: int, rules: Rules) -> Card | None:
     return Card(number, written, [*endings, _endings(rules, [*examples, *edges, *together])])
 
 
-def _edges(rule: Rule) -> list[Game]:
+def _edges(rule: Rule) -> list[CardGame]:
     """The special cases that a rule's words mention, which random games seldom reach."""
     match rule:
         case "greed", (face, total):
             turns = ("".join(faces) for n in (2, 3) for faces in permutations("23456", n))
             exact = (turn for turn in turns if sum(map(int, turn)) == total)
-            return [Game((), f"{turn}{face}") for turn in islice(exact, 0, None, 2)][:6]
+            return [CardGame((), f"{turn}{face}") for turn in islice(exact, 0, None, 2)][:6]
         case "exact landing", _:
-            return [Game((50 - points, 9), moves) for points, moves in _BANKINGS]
+            return [CardGame((50 - points, 9), moves) for points, moves in _BANKINGS]
         case "swap", (step,):
             past = step * math.ceil(50 / step)
-            winning = [Game((past - points, 9), moves) for points, moves in _BANKINGS[1:]]
-            return [Game((2 * step, 30), "h"), *winning]
+            winning = [CardGame((past - points, 9), moves) for points, moves in _BANKINGS[1:]]
+            return [CardGame((2 * step, 30), "h"), *winning]
         case "bump", _:
-            level = [Game((0, points), moves) for points, moves in [(2, "2h"), *_BANKINGS]]
-            return [Game((20, 20), "h"), *level]
+            level = [CardGame((0, points), moves) for points, moves in [(2, "2h"), *_BANKINGS]]
+            return [CardGame((20, 20), "h"), *level]
     return []
 
 
-def _games_for(rule: Rule, rules: Rules) -> list[Game]:
+def _games_for(rule: Rule, rules: Rules) -> list[CardGame]:
     """Games that this rule changes, with some on either side of its numbers, and some not."""
     showing = [game for game in _changed_by(rule) if _is_about(rule, rules, game)]
     if len(showing) < 3:
@@ -133,33 +133,33 @@ def _near(rule: Rule) -> Iterator[Rule]:
 
 
 @cache
-def _changed_by(rule: Rule) -> list[Game]:
+def _changed_by(rule: Rule) -> list[CardGame]:
     changed = (g for g in _games(_VISIBLE_GAMES) if _state((rule,), g) != _state((), g))
     return [*islice(changed, 60)]
 
 
-def _is_about(rule: Rule, rules: Rules, game: Game) -> bool:
+def _is_about(rule: Rule, rules: Rules, game: CardGame) -> bool:
     """Does this game end alike whether or not the card's other rules are written yet?"""
     others = [(rule, other) for other in rules if other != rule]
     return all(_state(some, game) == _state((rule,), game) for some in (rules, *others))
 
 
 @cache
-def _games(count: int, seed: int = 1) -> list[Game]:
+def _games(count: int, seed: int = 1) -> list[CardGame]:
     """The shortest first. Scores are low, close together or near the target, where rules bite."""
-    chance, games = Random(seed), list[Game]()
+    chance, games = Random(seed), list[CardGame]()
     while len(games) < count:
         mine = chance.choice([chance.randrange(8), chance.randrange(40), chance.randrange(36, 50)])
         moves = "".join(chance.choices("123456h", [2, 3, 3, 3, 3, 3, 4], k=chance.randint(0, 6)))
         moves = chance.choice(["", "", "", "1", "66h"]) + moves + chance.choice(["", "h", "h"])
         caught_up = mine + sum(map(int, moves.partition("h")[0]))
         theirs = min(49, chance.choice([caught_up, chance.randrange(50)]))
-        games.append(Game(chance.choice([(), *[(mine, theirs)] * 5]), moves))
+        games.append(CardGame(chance.choice([(), *[(mine, theirs)] * 5]), moves))
     return sorted(dict.fromkeys(games), key=lambda game: len(game.moves))
 
 
 @lru_cache(maxsize=50_000)
-def _state(rules: Rules, game: Game) -> list[Any]:
+def _state(rules: Rules, game: CardGame) -> list[Any]:
     g = class_for(rules)()
     g.scores = list(game.scores or g.scores)
     for move in game.moves:
@@ -167,11 +167,11 @@ def _state(rules: Rules, game: Game) -> list[Any]:
     return [g.player, g.scores, g.turn_total, g.winner]
 
 
-def _endings(rules: Rules, games: Sequence[Game]) -> list[Ending]:
+def _endings(rules: Rules, games: Sequence[CardGame]) -> list[Ending]:
     return [(game, _state(rules, game)) for game in dict.fromkeys(games)]
 
 
-def _example(rules: Rules, game: Game) -> str:
+def _example(rules: Rules, game: CardGame) -> str:
     start = "From scores of {} and {}".format(*game.scores) if game.scores else "In a new game"
     moves = ", ".join("hold" if move == "h" else f"throw {move}" for move in game.moves)
     ours, usual = (_in_words(*_state(each, game)) for each in (rules, ()))

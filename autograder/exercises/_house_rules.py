@@ -15,7 +15,7 @@ from solutions.house_pig import dice_game
 Rule = tuple[str, tuple[int, ...]]
 
 
-class Kind(NamedTuple):
+class RuleKind(NamedTuple):
     """`words` and `method` have a place for each number, which is drawn from its range."""
 
     part: str
@@ -28,60 +28,60 @@ _FLOOR = "A score never goes below 0."
 _BY_ITSELF = "your turn ends by itself, and is banked as if you had held."
 # fmt: off
 KINDS = {
-    "bust face": Kind("going bust", [range(2, 7)],
+    "bust face": RuleKind("going bust", [range(2, 7)],
         "A {0} is the face that busts. A 1 no longer does, and is worth one point.", """
         def is_bust(self, face):
             return face == {0}"""),
-    "repeats": Kind("going bust", [range(2, 4)],
+    "repeats": RuleKind("going bust", [range(2, 4)],
         "You also go bust when one face has come up {0} times in your turn, in a row or not.", """
         def is_bust(self, face):
             return super().is_bust(face) or self.throws.count(face) >= {0}"""),
-    "greed": Kind("going bust", [range(2, 5), range(7, 13)],
+    "greed": RuleKind("going bust", [range(2, 5), range(7, 13)],
         "A {0} busts too, if your turn total was already {1} or more before that throw.", """
         def is_bust(self, face):
             return super().is_bust(face) or (face == {0} and self.turn_total >= {1})"""),
-    "wild face": Kind("points", [range(2, 6), range(7, 13)],
+    "wild face": RuleKind("points", [range(2, 6), range(7, 13)],
         "A {0} is worth {1} points, and not {0}.", """
         def points(self, face):
             return {1} if face == {0} else super().points(face)"""),
-    "run": Kind("points", [range(2, 10)],
+    "run": RuleKind("points", [range(2, 10)],
         "A throw that is exactly one higher than your throw just before it, in the same turn, "
         "is worth {0} extra points.", """
         def points(self, face):
             is_run = self.throws[-2:] == [face - 1, face]
             return super().points(face) + ({0} if is_run else 0)"""),
-    "pair": Kind("points", [range(2, 10)],
+    "pair": RuleKind("points", [range(2, 10)],
         "A throw that is the same as your throw just before it, in the same turn, is worth {0} "
         "extra points.", """
         def points(self, face):
             is_pair = self.throws[-2:] == [face, face]
             return super().points(face) + ({0} if is_pair else 0)"""),
-    "few throws": Kind("holding", [range(3, 6)],
+    "few throws": RuleKind("holding", [range(3, 6)],
         "After {0} throws with no bust, " + _BY_ITSELF, """
         def must_stop(self):
             return len(self.throws) >= {0}"""),
-    "ceiling": Kind("holding", [range(10, 18)],
+    "ceiling": RuleKind("holding", [range(10, 18)],
         "When a throw brings your turn total to {0} or more, " + _BY_ITSELF, """
         def must_stop(self):
             return self.turn_total >= {0}"""),
-    "minimum": Kind("holding", [range(5, 11)],
+    "minimum": RuleKind("holding", [range(5, 11)],
         "You may hold only with a turn total of {0} or more. A hold before that does nothing, and "
         "it is still your turn.", """
         def may_hold(self):
             return self.turn_total >= {0}"""),
-    "fine": Kind("after a bust", [range(2, 10)],
+    "fine": RuleKind("after a bust", [range(2, 10)],
         "Going bust also takes {0} points off your score. " + _FLOOR, """
         def bust(self):
             self.scores[self.player] = max(0, self.scores[self.player] - {0})
             super().bust()"""),
-    "exact landing": Kind("banking", [range(3, 12)],
+    "exact landing": RuleKind("banking", [range(3, 12)],
         "You must reach the target exactly. If banking would take you past it, you bank nothing, "
         "and {0} points come off your score. " + _FLOOR, """
         def bank(self, points):
             if self.scores[self.player] + points > self.target:
                 points = -min({0}, self.scores[self.player])
             super().bank(points)"""),
-    "swap": Kind("banking", [range(4, 9)],
+    "swap": RuleKind("banking", [range(4, 9)],
         "If you bank at least one point, and your new score is a multiple of {0} and is short of "
         "the target, you and the other player swap scores.", """
         def bank(self, points):
@@ -89,7 +89,7 @@ KINDS = {
             mine = self.scores[self.player]
             if points > 0 and mine % {0} == 0 and mine < self.target:
                 self.scores.reverse()"""),
-    "bump": Kind("banking", [range(3, 12)],
+    "bump": RuleKind("banking", [range(3, 12)],
         "If you bank at least one point, and your new score equals the other player's, {0} points "
         "come off theirs. " + _FLOOR, """
         def bank(self, points):
@@ -97,16 +97,16 @@ KINDS = {
             other = 1 - self.player
             if points > 0 and self.scores[other] == self.scores[self.player]:
                 self.scores[other] = max(0, self.scores[other] - {0})"""),
-    "big turn": Kind("banking", [range(8, 14), range(2, 8)],
+    "big turn": RuleKind("banking", [range(8, 14), range(2, 8)],
         "When you bank a turn total of {0} or more, you get {1} extra points.", """
         def bank(self, points):
             super().bank(points + {1} if points >= {0} else points)"""),
-    "toll": Kind("banking", [range(2, 6)],
+    "toll": RuleKind("banking", [range(2, 6)],
         "Banking costs a toll: you get {0} points less than your turn total, or nothing if it is "
         "{0} or less.", """
         def bank(self, points):
             super().bank(max(0, points - {0}))"""),
-    "head start": Kind("starting", [range(3, 16)],
+    "head start": RuleKind("starting", [range(3, 16)],
         "Player 1, who goes second, starts a new game with a score of {0}.", """
         def __init__(self, target=50):
             super().__init__(target)

@@ -14,7 +14,7 @@ from autograder.folder.assignment import Assignment
 from autograder.folder.course import Course
 from autograder.folder.results import Standing
 from autograder.folder.students import written_id
-from autograder.grading.exported import Change, changed_since_export, remember_exported
+from autograder.grading.exported import ChangedMark, changed_since_export, remember_exported
 from autograder.grading.standings import standings
 from autograder.intake.lms_sheets import MatchedSheet, as_known_to
 from autograder.intake.register import Register
@@ -39,7 +39,7 @@ class HandedBack:
     marks: Path
     feedback: Path
     filled: Filled
-    changes: list[Change]
+    changes: list[ChangedMark]
 
 
 def hand_back(

@@ -36,7 +36,7 @@ class _Entry(NamedTuple):
 
 
 @dataclass
-class Row:
+class TotalsRow:
     """`notes` say why there is no total, and what was counted as 0."""
 
     student: str
@@ -52,7 +52,7 @@ class Term:
 
     possible: dict[str, float]
     weights: dict[str, float]
-    rows: list[Row]
+    rows: list[TotalsRow]
 
     def sheet(self) -> bytes:
         shown, out_of = list(self.possible), sum(self.weights.values())
@@ -72,13 +72,13 @@ def add_up(course: Course, book: Gradebook, missing_as_zero: bool = False) -> Te
     if not names:
         raise BoneyardError("Nothing has been handed in yet. Run `boneyard grade` first.")
     possible: dict[str, float] = {}
-    rows: dict[str, Row] = {}
+    rows: dict[str, TotalsRow] = {}
     for name in names:
         assignment = read_assignment(course, name, book)
         follow_rubrics(course, assignment, book)
         possible[name] = assignment.possible
         for each in standings(course, assignment, book):
-            row = rows.setdefault(each.student, Row(written_id(each.student), ""))
+            row = rows.setdefault(each.student, TotalsRow(written_id(each.student), ""))
             row.name = row.name or each.name
             row.entries[name] = _Entry(each.status, each.total, each.attention)
     weights = {name: weight for name in names if (weight := (given or possible).get(name))}
@@ -90,7 +90,7 @@ def add_up(course: Course, book: Gradebook, missing_as_zero: bool = False) -> Te
     return Term(possible, weights, [rows[student] for student in sorted(rows)])
 
 
-def _total(row: Row, worth_of_a_point: Mapping[str, float], missing_as_zero: bool) -> None:
+def _total(row: TotalsRow, worth_of_a_point: Mapping[str, float], missing_as_zero: bool) -> None:
     parts = []
     for name, worth in worth_of_a_point.items():
         status, mark, reasons = row.entries[name]

@@ -25,7 +25,7 @@ class _Exported(NamedTuple):
         return f"{self.total:g} / {self.out_of:g}"
 
 
-class Change(NamedTuple):
+class ChangedMark(NamedTuple):
     """Ready to show. `now` is a mark, or the status of a student who no longer has one."""
 
     student: str
@@ -60,10 +60,10 @@ def remember_first_releases_export(course: Course, assignment: Assignment, book:
 
 def changed_since_export(
     course: Course, assignment: str, everyone: Iterable[Standing]
-) -> list[Change]:
+) -> list[ChangedMark]:
     in_sheet = _in_plain_export(course, assignment)
     return [
-        Change(written_id(each.student), each.name, str(was), str(now or each.status))
+        ChangedMark(written_id(each.student), each.name, str(was), str(now or each.status))
         for each in everyone
         if (was := _read(_file(course, each.student, assignment)) or in_sheet.get(each.student))
         if (now := _mark_of(each)) != was

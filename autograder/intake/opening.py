@@ -17,7 +17,7 @@ Files = dict[str, Path | str]
 
 
 @dataclass
-class Source:
+class Delivery:
     """An archive, a folder, or the loose files from one folder. It was `saved` by then, in UTC."""
 
     path: Path
@@ -31,20 +31,20 @@ class Source:
         return self.path.parent if self.is_loose else self.path
 
 
-def open_all(course: Course, paths: Sequence[Path], scratch: Path) -> list[Source]:
-    sources: dict[Path, Source] = {}
+def open_all(course: Course, paths: Sequence[Path], scratch: Path) -> list[Delivery]:
+    sources: dict[Path, Delivery] = {}
     now = datetime.now(UTC).replace(tzinfo=None)
     for path in (each.resolve() for each in paths):
         _require_outside(course, path)
         if path.is_dir():
-            sources[path] = Source(path, now, dict(by_name(path)))
+            sources[path] = Delivery(path, now, dict(by_name(path)))
         elif is_archive(path.name):
             into = Path(mkdtemp(dir=scratch))
             unpacked = unpack(path, into, InputLimits(config=course.config))
             saved = datetime.fromtimestamp(path.stat().st_mtime, UTC).replace(tzinfo=None)
-            sources[path] = Source(path, min(now, saved), {**by_name(into), **unpacked.refused})
+            sources[path] = Delivery(path, min(now, saved), {**by_name(into), **unpacked.refused})
         else:
-            loose = sources.setdefault(path.parent / "*", Source(path, now, is_loose=True))
+            loose = sources.setdefault(path.parent / "*", Delivery(path, now, is_loose=True))
             loose.files[path.name] = path
     return list(sources.values())
 

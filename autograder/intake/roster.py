@@ -31,7 +31,7 @@ _HEADINGS = {
 }
 
 
-class Entry(NamedTuple):
+class RosterEntry(NamedTuple):
     """One student's row. `person` has the gradebook's columns, and `ids` the rest, by kind."""
 
     number: int
@@ -57,8 +57,8 @@ def has_ids(row: list[str], below: list[list[str]]) -> bool:
     return any(folded(cell) in ID_HEADINGS for cell in row)
 
 
-def read_roster(path: Path, encoding: str = "") -> list[Entry]:
-    entries: dict[str, Entry] = {}
+def read_roster(path: Path, encoding: str = "") -> list[RosterEntry]:
+    entries: dict[str, RosterEntry] = {}
     for entry in entries_in(Sheet.read(path, has_ids, "an `id` column", encoding), ID_HEADINGS):
         if entries.setdefault(entry.id, entry).person != entry.person:
             raise BoneyardError(
@@ -70,7 +70,7 @@ def read_roster(path: Path, encoding: str = "") -> list[Entry]:
     return list(entries.values())
 
 
-def entries_in(sheet: Sheet, id_headings: Sequence[str]) -> Iterator[Entry]:
+def entries_in(sheet: Sheet, id_headings: Sequence[str]) -> Iterator[RosterEntry]:
     """The id is under the first of `id_headings` that the row has filled in."""
     headings = [each for each in id_headings if sheet.column(each) is not None]
     by_lms = {name: lms.ids_column(sheet) for name, lms in systems().items()}
@@ -90,10 +90,14 @@ def entries_in(sheet: Sheet, id_headings: Sequence[str]) -> Iterator[Entry]:
         if "lms_user_id" in person:
             person["lms_user_id"] = id_in(person["lms_user_id"])
         ids |= {lms: id_in(row[column]) for lms, column in by_lms.items() if column is not None}
-        yield Entry(number, row, id_, _with_names(person), {k: v for k, v in ids.items() if v})
+        yield RosterEntry(
+            number, row, id_, _with_names(person), {k: v for k, v in ids.items() if v}
+        )
 
 
-def load_roster(course: Course, book: Gradebook, entries: Sequence[Entry]) -> tuple[int, list[str]]:
+def load_roster(
+    course: Course, book: Gradebook, entries: Sequence[RosterEntry]
+) -> tuple[int, list[str]]:
     """Add or update each student. Gives how many are new, and what to tell the instructor."""
     register = Register(course, book)
     exact = {written_id(each): each for each in register.students}
@@ -125,12 +129,12 @@ def load_roster(course: Course, book: Gradebook, entries: Sequence[Entry]) -> tu
     return save_roster(book, [person for person, _ in people]), notes
 
 
-def _is_other(entry: Entry, student: Student) -> bool:
+def _is_other(entry: RosterEntry, student: Student) -> bool:
     names = student.names if entry.name else []
     return bool(names) and not any(names_overlap(entry.name, each) for each in names)
 
 
-def _require_same_person(entry: Entry, student: Student) -> None:
+def _require_same_person(entry: RosterEntry, student: Student) -> None:
     """Work that came in before the roster is under an LMS's id, which may be another's here."""
     lms_id = next((entry.ids[lms] for lms in student.lms_ids if lms in entry.ids), "")
     is_other_id = lms_id and lms_id not in student.lms_ids.values()

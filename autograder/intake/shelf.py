@@ -13,7 +13,7 @@ from autograder.folder.placing import put_in_place
 Paths = dict[str, Path]
 
 
-class Outcome(IntEnum):
+class Shelved(IntEnum):
     """What came of a hand-in, from the least news to the most."""
 
     KNOWN = auto()
@@ -44,7 +44,7 @@ class Shelf:
             return by_name(self._kept / attempt.folder)
         return by_name(self._submitted)
 
-    def deliver(self, attempt: Attempt, files: Paths) -> Outcome:
+    def deliver(self, attempt: Attempt, files: Paths) -> Shelved:
         """From a download. One that brings nothing new leaves any repair or choice standing."""
         history = self.history
         attempt.digest = attempt_digest(files, attempt)
@@ -54,19 +54,19 @@ class Shelf:
         if known:
             self._refresh(known, attempt)
         if known and known is last:
-            return Outcome.KNOWN
+            return Shelved.KNOWN
         if last and is_ordered and attempt.order < last.order:
             if not known:
                 later = (n for n, each in enumerate(history.attempts) if each.order > attempt.order)
                 self._unsaved[history.add(attempt, at=next(later, 0))] = files
-            return Outcome.KNOWN if known else Outcome.OLDER
+            return Shelved.KNOWN if known else Shelved.OLDER
         is_same_upload = last and is_ordered and attempt.order == last.order
         if is_same_upload and _is_cut_short(files, self.files(last)):
-            return Outcome.CUT_SHORT
+            return Shelved.CUT_SHORT
         history.delivered = attempt.digest
         return self._make_count(attempt, files, known)
 
-    def repair(self, attempt: Attempt, files: Paths) -> Outcome:
+    def repair(self, attempt: Attempt, files: Paths) -> Shelved:
         """From the instructor. It keeps the LMS's id and time from the attempt that it mends."""
         current, own = self.history.current, _without_stamps(files)
         attempt.digest, attempt.is_repair = attempt_digest(own, attempt), True
@@ -75,7 +75,7 @@ class Shelf:
         has_same_files = digest_of(own) == digest_of(_without_stamps(self.files(current)))
         if has_same_files and attempt.refused == current.refused:
             current.group = attempt.group
-            return Outcome.KNOWN
+            return Shelved.KNOWN
         attempt, files = (
             attempt.as_repair_of(current),
             (own | stamps if (stamps := self._stamps()) else files),
@@ -131,16 +131,16 @@ class Shelf:
             each.downloaded = each.downloaded or again.downloaded
             each.local_time, each.replaced_at = each.replaced_at or each.local_time, None
 
-    def _make_count(self, attempt: Attempt, files: Paths, known: Attempt | None) -> Outcome:
+    def _make_count(self, attempt: Attempt, files: Paths, known: Attempt | None) -> Shelved:
         history = self.history
         if known is None:
             self._unsaved[history.add(attempt)] = files
-            return Outcome.NEW
+            return Shelved.NEW
         known.group = attempt.group
         if known is history.current:
-            return Outcome.KNOWN
+            return Shelved.KNOWN
         history.choose(history.attempts.index(known) + 1)
-        return Outcome.CHOSEN_AGAIN
+        return Shelved.CHOSEN_AGAIN
 
 
 def _without_stamps(files: Paths) -> Paths:

@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 from autograder.folder.attempts import Attempt
 from autograder.folder.course import EXCHANGE_FILES, KIT
 from autograder.intake.folders import Folders, may_hold_work
-from autograder.intake.opening import Files, Source
+from autograder.intake.opening import Delivery, Files
 from autograder.lms import RECEIPT, Lms, Named
 from autograder.rebuild.documents import decoded
 from autograder.sheets.who import Who
@@ -36,7 +36,7 @@ class Sorted:
 
 
 def by_lms(
-    source: Source, readers: Sequence[Lms], known_ids: set[str], folders: Folders
+    source: Delivery, readers: Sequence[Lms], known_ids: set[str], folders: Folders
 ) -> Sorted | None:
     """The hand-ins of the first reader that can name most of the work."""
     for files in _namings(source, folders):
@@ -48,7 +48,7 @@ def by_lms(
     return None
 
 
-def by_folders(source: Source, folders: Folders) -> Sorted:
+def by_folders(source: Delivery, folders: Folders) -> Sorted:
     """One student's files, or else a folder, a notebook or an archive for each student."""
     for label, files in _levels(source, folders.label_of(source.holder)):
         if folders.are_one_students(label, files):
@@ -64,7 +64,7 @@ def by_folders(source: Source, folders: Folders) -> Sorted:
     return Sorted(hand_ins, _reasons(files, rest))
 
 
-def _namings(source: Source, folders: Folders) -> Iterator[Files]:
+def _namings(source: Delivery, folders: Folders) -> Iterator[Files]:
     """One student's folder or zip, taken out of a download, has the LMS's name itself."""
     levels = [files for _, files in _levels(source, "")]
     yield from levels
@@ -72,7 +72,7 @@ def _namings(source: Source, folders: Folders) -> Iterator[Files]:
         yield {f"{source.holder.name}/{name}": each for name, each in levels[0].items()}
 
 
-def _levels(source: Source, label: str) -> Iterator[tuple[str, Files]]:
+def _levels(source: Delivery, label: str) -> Iterator[tuple[str, Files]]:
     """The files, and then those inside each folder that holds them all, with its name."""
     files = {name: each for name, each in source.files.items() if not _is_clutter(name)}
     while True:
@@ -109,7 +109,7 @@ def _reasons(files: Files, names: list[str]) -> dict[str, str]:
 
 
 def _hand_ins(
-    lms: Lms, source: Source, files: Files, named: Mapping[str, Named]
+    lms: Lms, source: Delivery, files: Files, named: Mapping[str, Named]
 ) -> Iterator[HandIn]:
     together: dict[tuple[object, ...], dict[str, str]] = defaultdict(dict)
     for path, said in sorted(named.items(), key=lambda pair: pair[1].order):

@@ -18,12 +18,12 @@ from autograder.folder.students import add_other_ids
 from autograder.intake.folders import Folders, may_hold_work
 from autograder.intake.groups import Groups
 from autograder.intake.mending import still_refused, with_earlier_files
-from autograder.intake.opening import Source, open_all
+from autograder.intake.opening import Delivery, open_all
 from autograder.intake.owners import Owners, Share
 from autograder.intake.people import match
 from autograder.intake.register import Register
 from autograder.intake.regrouping import regroup
-from autograder.intake.shelf import Outcome, Shelf
+from autograder.intake.shelf import Shelf, Shelved
 from autograder.intake.sorting import HandIn, Sorted, by_folders, by_lms
 from autograder.lms import Pattern, systems
 from autograder.rebuild.limits import InputLimits
@@ -47,7 +47,7 @@ class Arrival:
     student: str
     name: str
     sent_as: Who
-    outcome: Outcome
+    outcome: Shelved
     history: History
     files: list[str]
     is_shared: bool
@@ -96,7 +96,7 @@ class _Plan:
         course: Course,
         assignment: Assignment,
         book: Gradebook,
-        sources: Sequence[Source],
+        sources: Sequence[Delivery],
         hints: Hints,
     ) -> None:
         self._course, self._assignment, self._hints = course, assignment, hints
@@ -106,7 +106,7 @@ class _Plan:
         self.owners = Owners(self._register, self._current, hints.groups, hints.matches)
         self._folders = Folders(assignment, course.handout(assignment.name), self._register)
         self.shelves: dict[str, Shelf] = {}
-        self._news: dict[str, tuple[Outcome, Share]] = {}
+        self._news: dict[str, tuple[Shelved, Share]] = {}
         self._left_out: dict[str, str] = {}
         for source in sources:
             for share in self._shares(source):
@@ -133,7 +133,7 @@ class _Plan:
             )
         return Intake(arrivals, self._left_out)
 
-    def _shares(self, source: Source) -> list[Share]:
+    def _shares(self, source: Delivery) -> list[Share]:
         if self._hints.student:
             return self._of_one_student(source, self._hints.student)
         found = self._named(source)
@@ -151,12 +151,12 @@ class _Plan:
         self._left_out |= found.left_out
         return self.owners.share_out(found.hand_ins)
 
-    def _named(self, source: Source) -> Sorted | None:
+    def _named(self, source: Delivery) -> Sorted | None:
         pattern = self._hints.pattern
         readers = [Pattern(pattern, zone_of(self._course))] if pattern else [*systems().values()]
         return by_lms(source, readers, self._register.known_ids, self._folders)
 
-    def _of_one_student(self, source: Source, student: str) -> list[Share]:
+    def _of_one_student(self, source: Delivery, student: str) -> list[Share]:
         """Out of a download, only their own files. Of anything else, all."""
         hand_ins: list[HandIn] = []
         with suppress(BoneyardError):
@@ -183,7 +183,7 @@ class _Plan:
         whole = HandIn((Who(lms_id=student),), files, is_addition=source.is_loose, is_by_hand=True)
         return self.owners.share_out([whole])
 
-    def _shelve(self, share: Share) -> Outcome:
+    def _shelve(self, share: Share) -> Shelved:
         if share.student not in self.shelves:
             self.shelves[share.student] = Shelf(self._course, share.student, self._assignment.name)
         shelf, hand_in, attempt = self.shelves[share.student], share.hand_in, share.attempt()

@@ -16,7 +16,7 @@ from autograder.folder.rubrics import Point
 from autograder.marking import views
 from autograder.marking.answers import graded_cells, own_cells
 from autograder.marking.claims import LEASE_SECONDS, Claim, claim_answers
-from autograder.marking.giving import Change, give
+from autograder.marking.giving import MarkingChange, give
 from autograder.marking.piles import ClassAnswers, Pile
 from autograder.marking.rescoring import follow_rubric, follow_rubrics
 from autograder.marking.views import Json
@@ -42,7 +42,7 @@ class Deal:
 
 @dataclass(frozen=True)
 class Save:
-    changes: list[tuple[str, Change]]
+    changes: list[tuple[str, MarkingChange]]
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from autograder.pages.rendering import number
 
 
 @dataclass(frozen=True)
-class Change:
+class MarkingChange:
     """A marker saw the answer with this `fingerprint`, which then had the mark `before`.
 
     With no `after`, only the flag changes. Making a change twice does no harm.
@@ -38,7 +38,11 @@ class Refusal:
 
 
 def give(
-    book: Gradebook, course: Course, assignment: str, question: Question | None, change: Change
+    book: Gradebook,
+    course: Course,
+    assignment: str,
+    question: Question | None,
+    change: MarkingChange,
 ) -> list[Refusal]:
     """Make the change for each student for whom it is still right. The caller commits."""
     if question is None:

@@ -14,7 +14,7 @@ from autograder.folder.course import Course
 from autograder.folder.marking_notes import MarkingNotes
 from autograder.folder.questions import Question, questions_of
 from autograder.marking.dealing import RowKey, cell_text, letters_of
-from autograder.marking.giving import Change, give
+from autograder.marking.giving import MarkingChange, give
 from autograder.marking.piles import ClassAnswers, HandMark, Pile
 from autograder.sheets.sheet import Sheet, folded, number_in
 
@@ -135,7 +135,7 @@ class _Taker:
             return ""
         is_theirs = pile.stage == "waiting" or (pile.given and pile.given.marker == marker)
         before = pile.mark if is_theirs else HandMark()
-        change = Change(pile.students, pile.answer.fingerprint, marker, before, mark)
+        change = MarkingChange(pile.students, pile.answer.fingerprint, marker, before, mark)
         refusals = give(*self._where, question, change)
         self.taken.given += len(pile.students) - len(refusals)
         return refusals[0].why if refusals else ""

@@ -6,7 +6,7 @@ import pytest
 
 from autograder.errors import BoneyardError
 from autograder.folder.attempts import earlier_folders
-from autograder.intake.shelf import Outcome
+from autograder.intake.shelf import Shelved
 from tests.support.commands import boneyard, configure, exported
 from tests.support.downloads import PREFIXES, download, write_files
 from tests.support.intake import contents, handed_in, roster, take
@@ -20,7 +20,7 @@ def test_the_latest_attempt_counts_and_taking_in_again_changes_nothing(course, t
     take(course, new)
     before = contents(course.root / "attempts")
     for again in [new] if lms == "moodle" else [new, old]:
-        assert take(course, again).arrivals[0].outcome is Outcome.KNOWN
+        assert take(course, again).arrivals[0].outcome is Shelved.KNOWN
     assert contents(course.root / "submitted") == {"501/pig/b.ipynb": b"new"}
     assert contents(course.root / "attempts") == before and b"old" in before.values()
 

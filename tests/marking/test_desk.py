@@ -8,7 +8,7 @@ import pytest
 from autograder.folder.gradebook import CourseBusy, exclusive, open_gradebook
 from autograder.folder.rubrics import Point
 from autograder.marking.desk import Deal, Desk, Look, NewRubric, Save
-from autograder.marking.giving import Change
+from autograder.marking.giving import MarkingChange
 from autograder.marking.piles import HandMark
 from autograder.marking.similarity import similar_together
 from tests.support.commands import (
@@ -42,7 +42,7 @@ class Marker:
     def give(self, card, mark, question=WHY, **more):
         """The reasons for which it was refused."""
         card = self.look(card, question) if isinstance(card, str) else card
-        change = Change(
+        change = MarkingChange(
             card["students"], card["fingerprint"], self.name, card["mark"], mark, **more
         )
         (refusals,) = self.ask("save", Save([(question, change)]))["refusals"]

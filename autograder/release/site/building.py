@@ -22,7 +22,7 @@ _OUR_EXTENSION = Path("extensions", "boneyard")
 
 
 @dataclass(frozen=True)
-class Site:
+class BuiltSite:
     """`lacking` gives each library that is not on the site, with the files that import it."""
 
     assignments: list[str]
@@ -35,7 +35,7 @@ def build_site(
     target: Path,
     pyodide: Path | None = None,
     say: Callable[[str], object] = lambda step: None,
-) -> Site:
+) -> BuiltSite:
     """Build the site of these assignments, or of all that are released, in the folder `target`."""
     names, target = released(course, names), target.resolve()
     require_room(target)
@@ -59,7 +59,7 @@ def build_site(
         # Without this, GitHub Pages leaves out files whose names start with an underscore.
         (built / ".nojekyll").touch()
         _put_in_place(built, target)
-    return Site(names, lacking)
+    return BuiltSite(names, lacking)
 
 
 def require_room(target: Path) -> None:

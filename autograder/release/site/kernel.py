@@ -22,7 +22,7 @@ class TooMuchOutput(KeyboardInterrupt):
         return ["This cell was stopped, since it kept on printing. Has it a loop that never ends?"]
 
 
-class Output:
+class BatchedOutput:
     """Sends heavy printing to the page in batches, and stops printing that has no end."""
 
     def __init__(self, send: Callable[[Any, str], object]) -> None:
@@ -52,10 +52,10 @@ class Output:
 
 
 def adapt(shell: Any) -> None:
-    """Have each cell wait until the work is saved, and print through `Output`."""
+    """Have each cell wait until the work is saved, and print through `BatchedOutput`."""
     from pyodide_kernel.display import LiteStream
 
-    run, output = shell.kernel.run, Output(LiteStream.write)
+    run, output = shell.kernel.run, BatchedOutput(LiteStream.write)
 
     async def run_once_saved(code: str) -> Any:
         # pack() reads this.

@@ -27,7 +27,7 @@ from tabletop.notebooks import (
 _WRITTEN_STUB = "YOUR ANSWER HERE"
 
 
-class Standing(NamedTuple):
+class LessonStanding(NamedTuple):
     """How a saved lesson stands. It is `done` when every visible check passes."""
 
     words: str
@@ -69,20 +69,20 @@ def checks_passing(name: str, loaded: Loaded) -> int:
     return sum(verdict.passed for verdict in visible_verdicts(name, subject_in(loaded.names, name)))
 
 
-def standing(path: Path) -> Standing:
+def standing(path: Path) -> LessonStanding:
     cells = cells_of(path)
     names = exercises_in(cells)
     if not names:
-        return Standing("open it to run its tests")
+        return LessonStanding("open it to run its tests")
     begun = [name for name in names if not _is_outline(name, cells, path.parent)]
     loaded = load_saved(begun, path.parent, graded=path)
     passing = sum(checks_passing(name, loaded) for name in begun)
     # Only the first exercise is asked, since a later one may start as code to repair.
     if not passing and names[0] not in begun:
-        return Standing("○ not started")
+        return LessonStanding("○ not started")
     count = sum(len(recording(name).checks) for name in names)
     done = passing == count
-    return Standing(f"{'✓' if done else '…'} {passing} of {count} visible checks pass", done)
+    return LessonStanding(f"{'✓' if done else '…'} {passing} of {count} visible checks pass", done)
 
 
 def loose_ends(path: Path) -> list[str]:

@@ -13,7 +13,7 @@ _LIMITS = {"hold at 20": 20, "hold at 25": 25}
 _MOST_MOVES_A_CLICK = 1000
 
 
-class Position(NamedTuple):
+class PigPosition(NamedTuple):
     player: int
     scores: list[int]
     turn_total: int
@@ -47,7 +47,7 @@ class PigGame(Table):
     seats: tuple[str, ...] = (PERSON, "hold at 20")
     next_players, next_target = 2, 100
 
-    def position(self) -> Position:
+    def position(self) -> PigPosition:
         """How the game stands after `self.moves`."""
         raise NotImplementedError
 
@@ -111,13 +111,13 @@ class PigGame(Table):
             "chance": optimal(self.target).chance(*now.numbers) if known else None,
         }
 
-    def rolls(self, sitter: str, now: Position) -> bool:
+    def rolls(self, sitter: str, now: PigPosition) -> bool:
         """What a computer chooses, when holding would not win."""
         if sitter == BEST:
             return optimal(self.target)(*now.numbers)
         return now.turn_total < _LIMITS[sitter]
 
-    def _let_computers_play(self, now: Position) -> Position:
+    def _let_computers_play(self, now: PigPosition) -> PigPosition:
         for _ in range(_MOST_MOVES_A_CLICK):
             if now.winner is not None or self.seats[now.player] == PERSON:
                 return now
@@ -129,10 +129,10 @@ class PigGame(Table):
             now = self._move(now, free and self.rolls(self.seats[now.player], now))
         raise Trouble("The computers have made 1,000 moves, and the game has not ended.")
 
-    def _is_sound(self, now: Position) -> bool:
+    def _is_sound(self, now: PigPosition) -> bool:
         return now.turn_total >= 0 and all(0 <= score < self.target for score in now.scores)
 
-    def _move(self, now: Position, rolls: bool) -> Position:
+    def _move(self, now: PigPosition, rolls: bool) -> PigPosition:
         thrown = (self._next_face(),) if rolls else ()
         self.moves += str(thrown[0]) if thrown else "h"
         after = self.position()
@@ -152,7 +152,7 @@ class PigGame(Table):
         return self.faces[thrown]
 
 
-def _ending(now: Position, thrown: tuple[int, ...], after: Position) -> str:
+def _ending(now: PigPosition, thrown: tuple[int, ...], after: PigPosition) -> str:
     """What a move that ends a turn did to the points, by the referee's own numbers."""
     had, has = now.scores[now.player], after.scores[now.player]
     if not thrown:

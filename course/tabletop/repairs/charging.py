@@ -16,7 +16,7 @@ _SIGNS = {ast.In: "__contains__", ast.NotIn: "__contains__", ast.Eq: "__eq__"}
 
 
 @dataclass
-class Fault:
+class FoundFault:
     """One mistake. `mends` are the checks that pass only with its `changes`.
 
     `alone` is the program with every other mistake put right, where that can be had. `home` is
@@ -30,8 +30,8 @@ class Fault:
 
 
 def faults_in(
-    final: Version, ids: Sequence[str], at_first: set[str], section_of: Callable[[Fault], str]
-) -> list[Fault]:
+    final: Version, ids: Sequence[str], at_first: set[str], section_of: Callable[[FoundFault], str]
+) -> list[FoundFault]:
     """`ids` are the checks that failed at some point, and `at_first` those that passed unedited.
 
     Each fault is given a check of its own, while they last.
@@ -43,7 +43,7 @@ def faults_in(
         is_readable = not changes[-1].unreadable
         lesser = alone or changes[-1].before
         passed = lesser.passing(ids) if is_readable else at_first
-        faults.append(Fault(changes, [x for x in ids if x in won and x not in passed], alone))
+        faults.append(FoundFault(changes, [x for x in ids if x in won and x not in passed], alone))
     taken: set[str] = set()
     for fault in sorted(faults, key=lambda fault: len(fault.mends)):
         if fault.mends:
@@ -78,7 +78,7 @@ def _is_one_mistake(earlier: Change, later: Change) -> bool:
     return (is_alike or is_near) and not any(mended)
 
 
-def _paid_by(fault: Fault, final: Version, ids: Sequence[str], won: set[str]) -> str:
+def _paid_by(fault: FoundFault, final: Version, ids: Sequence[str], won: set[str]) -> str:
     """A check that has this mistake to answer for, though it may fail even with the changes."""
     checks, kinds = final.evidence.checks, [change.edit.kind for change in fault.changes]
     if Kind.UNREADABLE in kinds:
@@ -93,7 +93,9 @@ def _paid_by(fault: Fault, final: Version, ids: Sequence[str], won: set[str]) ->
     return ""
 
 
-def _home(fault: Fault, final: Version, taken: set[str], section_of: Callable[[Fault], str]) -> str:
+def _home(
+    fault: FoundFault, final: Version, taken: set[str], section_of: Callable[[FoundFault], str]
+) -> str:
     """The first check that runs the faulty line and looks straight at its method."""
     free = [id_ for id_ in fault.mends if id_ not in taken] or fault.mends
     if len(free) == 1:

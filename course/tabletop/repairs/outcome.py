@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
-from tabletop.repairs.charging import Fault, faults_in
+from tabletop.repairs.charging import FoundFault, faults_in
 from tabletop.repairs.evidence import Evidence
 from tabletop.repairs.kinds import Kind
 from tabletop.repairs.listing import Listing
@@ -45,7 +45,7 @@ class Outcome:
         self._before, self._namer = dict(verdicts), namer
         self._at_first = {id_ for id_, verdict in verdicts.items() if verdict.passed}
         self.final: Version | None = None
-        self._faults: list[Fault] = []
+        self._faults: list[FoundFault] = []
         self._after: dict[str, Verdict] = {}
         for id_, verdict in verdicts.items():
             if verdict.failure:
@@ -120,7 +120,7 @@ class Outcome:
         failed = [x for x in probes if after.failure and x.scenario == after.failure.scenario]
         return not self._start.failing(failed)
 
-    def _charged(self, verdict: Verdict, after: Verdict, own: list[Fault]) -> Verdict:
+    def _charged(self, verdict: Verdict, after: Verdict, own: list[FoundFault]) -> Verdict:
         fault, change = own[0], own[0].changes[0]
         found = replace(verdict, status="failed", blocked_by="", mistake=None)
         if change.unreadable:
@@ -167,13 +167,13 @@ class Outcome:
     def _named(self, verdict: Verdict, version: Version) -> Verdict:
         return replace(verdict, mistake=self._namer(verdict, Subject(version.observe)))
 
-    def _with_cause(self, verdict: Verdict, fault: Fault) -> Verdict:
+    def _with_cause(self, verdict: Verdict, fault: FoundFault) -> Verdict:
         rule = self._rule_for(verdict, fault)
         return replace(
             verdict, mistake=rule or (verdict.repairs or [fault.changes[0].repair])[0].change
         )
 
-    def _rule_for(self, verdict: Verdict, fault: Fault) -> Remark | None:
+    def _rule_for(self, verdict: Verdict, fault: FoundFault) -> Remark | None:
         """A rule's name stands if its sign is there before the repair, and gone after it."""
         change = fault.changes[0]
         if change.unreadable or not self.final:
@@ -184,7 +184,7 @@ class Outcome:
             return None
         return found if found != self._named(verdict, self.final).mistake else None
 
-    def _section_of(self, fault: Fault) -> str:
+    def _section_of(self, fault: FoundFault) -> str:
         """The part of the lesson that a rule says this mistake is about."""
         change = fault.changes[0]
         if change.unreadable or change.edit.kind.is_slip:
@@ -195,7 +195,7 @@ class Outcome:
         return found.section if found else ""
 
 
-def _repairs(faults: Sequence[Fault]) -> tuple[Repair, ...]:
+def _repairs(faults: Sequence[FoundFault]) -> tuple[Repair, ...]:
     """Leaving a method out is no repair. The last change to a line shows them all."""
     changes = [change for fault in faults for change in fault.changes]
     found = {x.repair.lines: x.repair for x in changes if x.edit.kind is not Kind.UNREADABLE}

@@ -12,7 +12,7 @@ DECK = Path(__file__).with_name("deck.json")
 STATE = "g.player, list(g.scores), g.turn_total, g.winner"
 
 
-class Game(NamedTuple):
+class CardGame(NamedTuple):
     """Moves, as in `pig_moves`, from these scores. With none, the game is played from its start."""
 
     scores: tuple[int, ...]
@@ -25,7 +25,7 @@ class Game(NamedTuple):
 
 
 # A game, and the `STATE` that it ends in.
-Ending = tuple[Game, list[Any]]
+Ending = tuple[CardGame, list[Any]]
 
 
 class HouseRule(NamedTuple):
@@ -52,7 +52,7 @@ def read_deck(path: Path = DECK) -> list[Card]:
         Card(
             number,
             [HouseRule(kind, tuple(numbers), *text) for kind, numbers, *text in rules],
-            [[(Game(tuple(s), moves), end) for (s, moves), end in part] for part in endings],
+            [[(CardGame(tuple(s), moves), end) for (s, moves), end in part] for part in endings],
         )
         for number, rules, endings in json.loads(path.read_text(encoding="utf-8"))["cards"]
     ]

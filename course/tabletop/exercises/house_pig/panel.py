@@ -8,7 +8,7 @@ from tabletop.exercises.house_pig.judging import kits_deck, typed_id
 from tabletop.panels.table import Table, Trouble
 
 
-class Position(NamedTuple):
+class HousePosition(NamedTuple):
     player: int
     scores: list[int]
     turn_total: int
@@ -47,7 +47,7 @@ class HouseTable(Table):
         card = card_for(typed, kits_deck()) if typed else None
         return {"now": positions[-1], "turns": turns, "lines": log, "card": card}
 
-    def _positions(self) -> list[Position]:
+    def _positions(self) -> list[HousePosition]:
         """The game before each move, and now. It is only watched: the rules are the student's."""
         look = f"seen.append([{STATE}, g.target])"
         rows = self.run(
@@ -58,7 +58,7 @@ class HouseTable(Table):
             f"    {look}",
             "seen",
         )
-        positions = [Position(*row) for row in rows]
+        positions = [HousePosition(*row) for row in rows]
         for player, scores, *_ in positions:
             if player not in (0, 1) or [type(each) for each in scores] != [int, int]:
                 raise Trouble(
@@ -68,7 +68,7 @@ class HouseTable(Table):
         return positions
 
 
-def _told(before: Position, move: str, after: Position) -> str:
+def _told(before: HousePosition, move: str, after: HousePosition) -> str:
     did = f"Player {before.player} {'held' if move == 'h' else f'threw a {move}'}"
     scores = "The scores are {} and {}.".format(*after.scores)
     if after.winner is not None:

@@ -1,6 +1,6 @@
 """Lesson 6: a game of Pig, refereed by the student's `pig`."""
 
-from tabletop.panels.pig_game import TARGETS, PigGame, Position
+from tabletop.panels.pig_game import TARGETS, PigGame, PigPosition
 from tabletop.panels.table import Trouble
 from tabletop.verdicts.difference import shown
 
@@ -10,8 +10,8 @@ class PigTable(PigGame):
     how = "You press Roll or Hold, against a friend or the computer."
     targets = TARGETS
 
-    def position(self) -> Position:
-        now = Position(
+    def position(self) -> PigPosition:
+        now = PigPosition(
             *self.run(
                 f"g = pig(players={len(self.seats)}, target={self.target})",
                 f"for move in {self.moves!r}: g.hold() if move == 'h' else g.roll(int(move))",
