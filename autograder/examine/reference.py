@@ -1,13 +1,15 @@
 """What the reference shows for each scenario, worked out once for a whole class."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 
 from autograder.errors import BoneyardError
+from autograder.examine.tours import Tour, tour_of
 from autograder.exercises import find_exercise
-from autograder.exercises._exercise import Exercise
+from autograder.exercises._exercise import Exercise, TouredExercise
 from tabletop.engine.guard import Guard
-from tabletop.engine.loading import Source, load
+from tabletop.engine.loading import Source, importable, load
 from tabletop.engine.observation import STOPPED, Observation
 from tabletop.engine.scenarios import compiled, observe
 from tabletop.verdicts.recording import Recording
@@ -36,12 +38,20 @@ class Reference:
                 f"The reference for {name} does not load ({seen.error}: {seen.message}). "
                 "Put it right, and run the command again."
             )
-        self._names = loaded.names
+        self._names, self._modules = loaded.names, loaded.modules
 
     def __call__(self, scenarios: Sequence[str]) -> list[Observation]:
         if id(scenarios) not in self._batches:
             self._batches[id(scenarios)] = scenarios, self._observe(scenarios)
         return self._batches[id(scenarios)][1]
+
+    @cached_property
+    def tour(self) -> Tour | None:
+        """An answer that passes it passes every check."""
+        if not isinstance(self._exercise, TouredExercise):
+            return None
+        with Guard() as guard, importable(self._modules):
+            return tour_of(self._exercise.checks, self._names, guard)
 
     def recording(self) -> Recording:
         """The visible checks, for the students' kit."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from random import Random
 
-from autograder.exercises._exercise import Exercise, source_of
+from autograder.exercises._exercise import TouredExercise, source_of
 from autograder.exercises._tiles import (
     FULL_SET,
     ORIENTED,
@@ -105,7 +105,7 @@ def _like_the_rest(tiles: Tiles, asked: Tiles) -> str:
 
 _HAS_A = "[num for num in range(7) if h.has_a(num)]"
 
-EXERCISE = Exercise(
+EXERCISE = TouredExercise(
     "hand",
     source_of(hand),
     uses=["domino"],

@@ -45,8 +45,16 @@ class Lesson:
     cells: list[dict[str, Any]]
     metadata: dict[str, Any]
 
+    @cached_property
+    def roles(self) -> list[Role]:
+        return [*map(role_of, self.cells)]
+
+    @cached_property
+    def ids(self) -> list[str]:
+        return [*map(id_of, self.cells)]
+
     def with_role(self, *roles: Role) -> list[Cell]:
-        return [cell for cell in self.cells if role_of(cell) in roles]
+        return [cell for cell, role in zip(self.cells, self.roles, strict=True) if role in roles]
 
     @property
     def is_python(self) -> bool:

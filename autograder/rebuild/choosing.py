@@ -95,7 +95,7 @@ def _choose_answer(work: LessonWork, cell: Cell, claimed: set[Document]) -> None
     worked = [each for each in able if each.has_work(cell)]
     rivals = [each for each in worked if each.is_lesson]
     rivals = rivals or [each for each in worked if each.document not in claimed]
-    if len({_essence(copy, cell) for copy in rivals}) > 1:
+    if len(rivals) > 1 and len({_essence(copy, cell) for copy in rivals}) > 1:
         files = " and ".join(copy.document.name for copy in rivals)
         work.attention.append(
             f"{files} hold different answers for {name}. The marks shown are for the first. "

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import cache
 
 from autograder.rebuild.documents import FileCell
 from autograder.rebuild.lesson_copy import LessonCopy, StudentCell
@@ -14,7 +15,12 @@ _FRAGMENT = re.compile(r"\A\s*?^([ \t]+(def |@)|[ \t]{8}|\t\t)", re.MULTILINE)
 
 def sets_out_to_define(text: str, name: str, flags: int = 0) -> bool:
     """Does this code set out to define `name`? It need not be free of syntax errors."""
-    return bool(re.search(rf"(?m)^ ?(class|def)[ \t]+{re.escape(name)}\b", text, flags))
+    return bool((flags or name in text) and _definition(name, flags).search(text))
+
+
+@cache
+def _definition(name: str, flags: int) -> re.Pattern[str]:
+    return re.compile(rf"(?m)^ ?(class|def)[ \t]+{re.escape(name)}\b", flags)
 
 
 def names_to_write(cell: Cell) -> list[str]:
@@ -43,8 +49,8 @@ def join_split_cells(copy: LessonCopy) -> None:
                 copy.repairs.append("A cell was split in two. Its parts were joined.")
             first.content = replace(first.content, text=joined)
             first.answers = next(filter(None, (each.answers for each in run)), "")
-            copy.own = [e for e in copy.own if not any(e is part for part in run[1:])]
-        code = [each for each in rest if not any(each is part for part in run)]
+            copy.own = [each for each in copy.own if each not in run[1:]]
+        code = [each for each in rest if each not in run]
 
 
 def _continues(run: list[StudentCell], each: StudentCell) -> bool:
@@ -60,10 +66,10 @@ def find_code(copy: LessonCopy, cell: Cell) -> None:
     name, stub, wanted = id_of(cell), text_of(cell), names_to_write(cell)
 
     def is_work(text: str) -> bool:
-        return not same_words(text, stub) and any(
+        return any(
             sets_out_to_define(text, each) and not is_outline(as_python(text), each)
             for each in wanted
-        )
+        ) and not same_words(text, stub)
 
     if any(is_work(content.text) for content in copy.answer(name)):
         return
@@ -88,7 +94,7 @@ def find_written(copy: LessonCopy, cell: Cell, place: int, end: int) -> None:
     name, stub, kind = id_of(cell), text_of(cell), cell["cell_type"]
     if any(not same_words(each.text, stub) and each.text.strip() for each in copy.answer(name)):
         return
-    free = [e for e in copy.own if not e.answers and not same_words(e.content.text, stub)]
+    free = [each for each in copy.own if not each.answers]
     if kind == "code":
         found = [e for e in free if e.after == place and e.content.kind == "code" and e.is_new]
     else:
@@ -99,10 +105,12 @@ def find_written(copy: LessonCopy, cell: Cell, place: int, end: int) -> None:
             if each.content.kind != "code"
             or (copy.is_lesson and each.after <= place and _is_prose(each.content.text))
         ]
-    if found:
+    if found := [each for each in found if not same_words(each.content.text, stub)]:
         copy.own = [each for each in copy.own if each.answers != name]
         for each in found:
-            each.answers, each.content = name, replace(each.content, kind=kind)
+            each.answers = name
+            if each.content.kind != kind:
+                each.content = replace(each.content, kind=kind)
         if copy.is_lesson and not copy.document.is_script:
             copy.repairs.append(f"The answer to {name} was taken from another cell than its own.")
 

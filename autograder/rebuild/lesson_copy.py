@@ -5,10 +5,19 @@ from dataclasses import dataclass, field
 from autograder.folder.assignment import role_of
 from autograder.rebuild.documents import Document, FileCell
 from autograder.rebuild.places import same_words
-from tabletop.notebooks import Cell, as_python, id_of, is_outline, parses, statements_in, text_of
+from tabletop.notebooks import (
+    Cell,
+    as_python,
+    defines,
+    id_of,
+    is_outline,
+    parses,
+    statements_in,
+    text_of,
+)
 
 
-@dataclass
+@dataclass(eq=False)
 class StudentCell:
     """A cell of the student's. `after` indexes the lesson's cell that it is, or that it follows."""
 
@@ -51,10 +60,15 @@ class LessonCopy:
         ]
         if role_of(cell) != "answer":
             return bool(texts)
-        return any(
-            essence(text) not in ((), essence(stub)) and not is_outline(as_python(text), name)
-            for text in texts
-        )
+        return any(_is_more(as_python(text), as_python(stub), name) for text in texts)
+
+
+def _is_more(python: str, stub: str, name: str) -> bool:
+    if is_outline(python, name):
+        return False
+    # The usual case, which is much quicker to see.
+    is_filled_in = defines(python, name) and is_outline(stub, name)
+    return is_filled_in or essence(python) not in ((), essence(stub))
 
 
 def essence(code: str) -> tuple[str, ...]:

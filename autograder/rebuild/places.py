@@ -4,25 +4,31 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import lru_cache
 
-from autograder.folder.assignment import Lesson, role_of
+from autograder.folder.assignment import Lesson
 from autograder.rebuild.documents import FileCell
-from tabletop.notebooks import Cell, id_of, text_of
+from tabletop.notebooks import Cell, text_of
 
 _HIDDEN = re.compile(r"(?ms)^[^\n]*BEGIN (HIDDEN TESTS|MARK SCHEME).*?(END \1[^\n]*\n?|\Z)")
 
 
 def same_words(one: str, other: str) -> bool:
-    return one.split() == other.split()
+    return one == other or one.split() == other.split()
 
 
 def visible_text(cell: Cell) -> str:
     """A cell as students see it, without its hidden tests or mark scheme."""
-    return _HIDDEN.sub("", text_of(cell)).strip()
+    return _without_hidden(text_of(cell))
+
+
+@lru_cache(maxsize=2000)
+def _without_hidden(text: str) -> str:
+    return _HIDDEN.sub("", text).strip()
 
 
 def is_unchanged(content: FileCell, cell: Cell) -> bool:
-    return any(same_words(content.text, text) for text in (visible_text(cell), text_of(cell)))
+    return same_words(content.text, visible_text(cell)) or same_words(content.text, text_of(cell))
 
 
 def is_as_released(content: FileCell) -> bool:
@@ -39,12 +45,12 @@ def is_as_released(content: FileCell) -> bool:
 
 def places_of(lesson: Lesson, theirs: Sequence[FileCell]) -> list[int | None]:
     """The lesson's cell that each of theirs is: by nbgrader's id, by its text, or by Jupyter's."""
-    by_grade = {id_of(cell): n for n, cell in enumerate(lesson.cells) if id_of(cell)}
+    by_grade = {name: n for n, name in enumerate(lesson.ids) if name}
     by_id = {cell["id"]: n for n, cell in enumerate(lesson.cells) if cell.get("id")}
     by_text = defaultdict(list)
     for n, cell in enumerate(lesson.cells):
         # An untouched written answer reads alike in every lesson.
-        if role_of(cell) != "written" and (text := visible_text(cell)):
+        if lesson.roles[n] != "written" and (text := visible_text(cell)):
             by_text[text].append(n)
     places: list[int | None] = []
     last = -1

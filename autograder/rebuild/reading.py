@@ -4,13 +4,13 @@ import re
 from dataclasses import replace
 from itertools import pairwise
 
-from autograder.folder.assignment import Lesson, role_of
+from autograder.folder.assignment import Lesson
 from autograder.rebuild.documents import Document, FileCell
 from autograder.rebuild.finding import FENCE, find_code, find_written, join_split_cells
 from autograder.rebuild.lesson_copy import LessonCopy, StudentCell
 from autograder.rebuild.places import is_as_released, is_unchanged, places_of
 from autograder.rebuild.stamp import stamped_cell_ids
-from tabletop.notebooks import id_of, nbgrader_of, statements_in, text_of
+from tabletop.notebooks import nbgrader_of, statements_in, text_of
 
 _SCAFFOLD = re.compile(r"\b(check|verify|earlier)\(|^from autograder ")
 
@@ -19,7 +19,8 @@ def read_as(lesson: Lesson, document: Document) -> LessonCopy:
     places = places_of(lesson, document.cells)
     known = {n: lesson.cells[place] for n, place in enumerate(places) if place is not None}
     # Every lesson has a set-up cell and much the same ending, so those prove nothing.
-    copy = LessonCopy(document, {n for n, cell in known.items() if role_of(cell) != "fixed"})
+    telling = {n for n, at in enumerate(places) if at is not None and lesson.roles[at] != "fixed"}
+    copy = LessonCopy(document, telling)
     if copy.is_lesson:
         copy.likeness = sum(is_unchanged(document.cells[n], cell) for n, cell in known.items())
         strange = [c for n, c in enumerate(document.cells) if n not in known and c.kind != "code"]
@@ -38,16 +39,16 @@ def read_as(lesson: Lesson, document: Document) -> LessonCopy:
     join_split_cells(copy)
     for cell in lesson.with_role("answer"):
         find_code(copy, cell)
-    asked = [n for n, c in enumerate(lesson.cells) if role_of(c) in ("answer", "written", "task")]
+    asked = [n for n, role in enumerate(lesson.roles) if role in ("answer", "written", "task")]
     for place, end in pairwise([*asked, len(lesson.cells) + 1]):
-        if role_of(lesson.cells[place]) == "written":
+        if lesson.roles[place] == "written":
             find_written(copy, lesson.cells[place], place, end)
     return copy
 
 
 def _read_known(copy: LessonCopy, lesson: Lesson, content: FileCell, place: int) -> None:
     cell = lesson.cells[place]
-    name, kind = id_of(cell), cell["cell_type"]
+    name, kind = lesson.ids[place], cell["cell_type"]
     if nbgrader_of(cell).get("solution"):
         if name in copy.has:
             copy.repairs.append(f"The {name} cell was duplicated or split. All of it was kept.")
@@ -87,9 +88,9 @@ def _added(text: str, original: str) -> str:
 
 def _compare_with_what_was_given(copy: LessonCopy, lesson: Lesson, places: list[int]) -> None:
     """A cell that the instructor has since added or moved is none of the student's doing."""
-    cells = {id_of(cell): cell for cell in lesson.cells if id_of(cell)}
+    cells = {name: cell for name, cell in zip(lesson.ids, lesson.cells, strict=True) if name}
     given = [name for name in stamped_cell_ids(copy.document.metadata) if name in cells]
-    theirs = list(dict.fromkeys(filter(None, (id_of(lesson.cells[place]) for place in places))))
+    theirs = list(dict.fromkeys(filter(None, (lesson.ids[place] for place in places))))
     if lost := [n for n in given if n not in theirs and nbgrader_of(cells[n]).get("locked")]:
         copy.repairs.append(f"Locked cells were missing, and were restored: {', '.join(lost)}.")
     if all(theirs != [name for name in order if name in theirs] for order in (given, cells)):

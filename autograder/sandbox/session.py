@@ -49,7 +49,7 @@ class Session:
     def __init__(self, sandbox: "Sandbox", sources: Sequence[Source]) -> None:
         self._sandbox, self._sources = sandbox, list(sources)
         self._process: Process | None = None
-        self._confined = False
+        self._confined = self._is_loaded = False
         self._at: At | None = None
         self.problems: list[Problem] = []
 
@@ -66,6 +66,11 @@ class Session:
 
     def close(self) -> None:
         self._end()
+
+    def load(self, sources: Sequence[Source]) -> None:
+        """Load these in place of the last, which saves starting a process."""
+        self._sources, self._is_loaded = list(sources), False
+        self._running()
 
     def try_edits(self, given: list[str], own: list[str], job: Job) -> list[Tried]:
         """A `Workbench`. If the process is lost, going one by one finds the edit to blame."""
@@ -111,18 +116,22 @@ class Session:
         return observed
 
     def _running(self) -> Process:
-        while self._process is None:
+        while self._process is None or not self._is_loaded:
             runaways = self._runaways()
             if len(runaways) > _MOST_RUNAWAYS:
                 raise SandboxError(f"more than {_MOST_RUNAWAYS} statements had to be stopped")
-            self._confined, self._at = False, None
-            self._process = self._sandbox.start_process()
+            is_used, self._at = self._process is not None, None
+            if self._process is None:
+                self._confined, self._process = False, self._sandbox.start_process()
             request = Load(self._sandbox.folder, self._sources, list(runaways))
             try:
                 ready = self._ask(self._process, request, Ready, one_step=True)
             except _Lost as lost:
-                self._note_runaway(str(lost), runaways)
+                # In a used process, what was loaded before may be to blame for all but a long loop.
+                if not is_used or (self._at and str(lost) == RanTooLong.reason):
+                    self._note_runaway(str(lost), runaways)
             else:
+                self._is_loaded = True
                 stopped = [Problem(place[0], seen) for place, seen in runaways.items()]
                 self.problems = stopped + ready.problems
         return self._process
@@ -165,7 +174,7 @@ class Session:
         return None
 
     def _end(self) -> int | None:
-        process, self._process = self._process, None
+        process, self._process, self._is_loaded = self._process, None, False
         if process is None:
             return None
         try:

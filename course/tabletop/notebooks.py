@@ -44,7 +44,8 @@ def _cells_in(notebook: str) -> list[Cell]:
 
 
 def text_of(cell: Cell) -> str:
-    return "".join(cell.get("source") or "")
+    source = cell.get("source") or ""
+    return source if type(source) is str else "".join(source)
 
 
 def nbgrader_of(cell: Cell) -> Mapping[str, Any]:
@@ -141,13 +142,13 @@ def defines(python: str, name: str) -> bool:
 @lru_cache(maxsize=256)
 def is_outline(python: str, name: str) -> bool:
     """Does this code define `name` with no function written yet?"""
-    functions = [
-        node
+    stubs = (
+        _is_stub(node)
         for definition in _definitions(python, name)
         for node in ast.walk(definition)
         if isinstance(node, ast.FunctionDef)
-    ]
-    return bool(functions) and all(_is_stub(function) for function in functions)
+    )
+    return next(stubs, False) and all(stubs)
 
 
 def _without_outline(python: str, name: str) -> str:

@@ -21,6 +21,7 @@ from autograder.sandbox.inside.messages import (
     Observed,
     RanAway,
     Ready,
+    Request,
     Settings,
     TryEdits,
     framed,
@@ -40,7 +41,8 @@ Batches = Sequence[Sequence[Compiled]]
 _NO_MEMORY = framed(RanAway(OUT_OF_MEMORY))
 # The guard gets the first chance, since it can name the student's line.
 _GRACE_SECONDS = 0.5
-_REQUESTS: msgspec.json.Decoder[Observe | TryEdits] = msgspec.json.Decoder(Observe | TryEdits)
+_LOAD = msgspec.json.Decoder(Load)
+_REQUESTS: msgspec.json.Decoder[Request] = msgspec.json.Decoder(Request)
 
 
 class _LoadingGuard(Guard):
@@ -66,18 +68,23 @@ def serve(
     requests: IO[bytes], replies: IO[bytes], settings: Settings, rules: int | None, batches: Batches
 ) -> None:
     """Answer requests until the grader hangs up."""
-    first = msgspec.json.decode(receive(requests), type=Load)
-    confine(settings, rules, first.folder)
+    asked = _LOAD.decode(receive(requests))
+    confine(settings, rules, asked.folder)
     kit.install()
     warnings.simplefilter("ignore")
-    random.seed(0)
     send(replies, Confined())
-    loaded = _load(first, settings, replies)
+    while True:
+        asked = _answer(requests, replies, settings, _load(asked, settings, replies), batches)
+
+
+def _answer(
+    requests: IO[bytes], replies: IO[bytes], settings: Settings, loaded: Loaded, batches: Batches
+) -> Load:
+    """Answer each request about what is loaded, and give the first that is for something else."""
     wind_up = partial(kill_after, settings.cpu_seconds + _GRACE_SECONDS)
     guard = Guard((), settings.cpu_seconds, math.inf, settings.output_characters)
     with guard, importable(loaded.modules):
-        while True:
-            request = _REQUESTS.decode(receive(requests))
+        while not isinstance(request := _REQUESTS.decode(receive(requests)), Load):
             reply: Observed | EditsTried
             if isinstance(request, Observe):
                 wanted = request.scenarios
@@ -89,6 +96,7 @@ def serve(
                 reply = EditsTried(_bench(request, loaded).run(request.job, guard, wind_up))
             kill_after(0)
             send(replies, reply)
+    return request
 
 
 def _bench(request: TryEdits, loaded: Loaded) -> Bench:
@@ -101,6 +109,7 @@ def _load(request: Load, settings: Settings, replies: IO[bytes]) -> Loaded:
         send(replies, At(statement.place, statement.line, statement.node.lineno))
         kill_after(settings.load_seconds + _GRACE_SECONDS)
 
+    random.seed(0)
     with _LoadingGuard((), settings.load_seconds, math.inf, settings.output_characters) as guard:
         guard.replies = replies
         loaded = load(request.sources, guard, request.skip, before)

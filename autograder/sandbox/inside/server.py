@@ -13,6 +13,7 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from importlib import import_module
 from typing import IO, NoReturn
 
 import msgspec
@@ -24,6 +25,8 @@ from tabletop.engine.scenarios import Compiled, compiled
 
 COMPILE, WARM_UP, FORK, END = "compile", "warm up", "fork", "end"
 ALONE, ALONE_WITH_NOTEBOOK = "alone", "notebook"
+# Every child would import these, to confine itself or to take a tour.
+_LOADED_AHEAD = ("resource", "hashlib", "pickle")
 Serve = Callable[[IO[bytes], IO[bytes], Settings, int | None], None]
 
 
@@ -33,6 +36,8 @@ def fork_on_request() -> None:
     stream = control.makefile("rwb")
     settings = msgspec.json.decode(receive(stream), type=Settings)
     rules = shared_rules(settings)
+    for name in _LOADED_AHEAD:
+        import_module(name)
     gc.set_threshold(50_000)
     batches: list[list[Compiled]] = []
     children: set[int] = set()

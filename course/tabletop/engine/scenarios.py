@@ -26,13 +26,18 @@ _BUILTINS = dict(vars(builtins))
 def compiled(scenario: str) -> Compiled:
     """Calling this ahead of a fork spares every child the work."""
     try:
-        return tuple(map(_statement, _STATEMENT_START.split(scenario)))
+        return tuple(map(compiled_statement, statements_of(scenario)))
     except SyntaxError:
-        return tuple(_statement(ast.unparse(node)) for node in ast.parse(scenario).body)
+        return tuple(compiled_statement(ast.unparse(node)) for node in ast.parse(scenario).body)
+
+
+def statements_of(scenario: str) -> list[str]:
+    """Split at each line that is not indented, which is wrong for a few rare statements."""
+    return _STATEMENT_START.split(scenario)
 
 
 @lru_cache(maxsize=10_000)
-def _statement(text: str) -> CodeType:
+def compiled_statement(text: str) -> CodeType:
     try:
         return compile(text, "<scenario>", "eval", dont_inherit=True)
     except SyntaxError:

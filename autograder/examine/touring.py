@@ -1,0 +1,45 @@
+"""Takes one student's answers on their tours, in one process for as long as they pass."""
+
+from contextlib import ExitStack
+from functools import partial
+
+from autograder.examine.reference import References, reference_source
+from autograder.exercises._exercise import Exercise, TouredExercise
+from autograder.sandbox.runner import Sandbox
+from autograder.sandbox.session import Session
+from tabletop.engine.loading import Source
+
+# Of the usual time limit. A slower answer gets its full time when it is run the long way.
+_SHARE_OF_TIME = 0.2
+
+
+class Touring(ExitStack):
+    """The reference stands in for the earlier classes, which is one of the mixes that count."""
+
+    def __init__(self, sandbox: Sandbox, references: References) -> None:
+        super().__init__()
+        self._sandbox, self._references = sandbox, references
+        self._session: Session | None = None
+
+    def passed(self, exercise: Exercise, cells: tuple[str, ...]) -> Session | None:
+        """The session that has this answer loaded, if the answer passes its tour."""
+        reference = self._references.reference(exercise.name)
+        if not (cells and (tour := reference.tour)):
+            return None
+        self._sandbox.precompile(*tour.batches)
+        earlier = map(self._references.exercise, exercise.uses)
+        sources = [*map(_stand_in, earlier), exercise.source(cells)]
+        if self._session:
+            self._session.load(sources)
+        else:
+            self._session = self.enter_context(self._sandbox.open(sources))
+        if not tour.is_passed(partial(self._session.observe, share=_SHARE_OF_TIME), reference):
+            self.close()
+            self._session = None
+        return self._session
+
+
+def _stand_in(exercise: Exercise) -> Source:
+    source = reference_source(exercise)
+    quicker = [exercise.quicker] if isinstance(exercise, TouredExercise) else []
+    return source._replace(cells=(*source.cells, *quicker))
