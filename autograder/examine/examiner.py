@@ -63,7 +63,8 @@ class Examiner:
         `files` are put in the folder that the answers run in.
         """
         self.sandbox.start_afresh(files)
-        touring, asked = Touring(self.sandbox, self.references), list(names)
+        asked = list(names)
+        touring = Touring(self.sandbox, self.references, asked)
 
         @cache
         def examined(name: str) -> Examination:

@@ -1,7 +1,9 @@
 """Takes one student's answers on their tours, in one process for as long as they pass."""
 
+import marshal
+from collections.abc import Iterable
 from contextlib import ExitStack
-from functools import partial
+from functools import cache, partial
 
 from autograder.examine.reference import References, reference_source
 from autograder.exercises._exercise import Exercise, TouredExercise
@@ -16,8 +18,11 @@ _SHARE_OF_TIME = 0.2
 class Touring(ExitStack):
     """The reference stands in for the earlier classes, which is one of the mixes that count."""
 
-    def __init__(self, sandbox: Sandbox, references: References) -> None:
+    def __init__(self, sandbox: Sandbox, references: References, names: Iterable[str]) -> None:
         super().__init__()
+        # A process has only the batches that were compiled before it started.
+        for tour in filter(None, (references.reference(name).tour for name in names)):
+            sandbox.precompile(*tour.batches)
         self._sandbox, self._references = sandbox, references
         self._session: Session | None = None
 
@@ -40,6 +45,13 @@ class Touring(ExitStack):
 
 
 def _stand_in(exercise: Exercise) -> Source:
-    source = reference_source(exercise)
-    quicker = [exercise.quicker] if isinstance(exercise, TouredExercise) else []
-    return source._replace(cells=(*source.cells, *quicker))
+    quicker = exercise.quicker if isinstance(exercise, TouredExercise) else ""
+    cell = _compiled_already(f"{exercise.reference}\n{quicker}")
+    return reference_source(exercise)._replace(cells=(cell,))
+
+
+@cache
+def _compiled_already(python: str) -> str:
+    """One statement that does the same, which each student's process can read at once."""
+    code = marshal.dumps(compile(python, "<reference>", "exec", dont_inherit=True))
+    return f"exec(__import__('marshal').loads(bytes.fromhex({code.hex()!r})))"

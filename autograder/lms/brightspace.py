@@ -8,7 +8,7 @@ from autograder.errors import BoneyardError
 from autograder.folder.clock import read_local_time
 from autograder.lms._base import LmsWithSheet, Named, ReadText, order_of
 from autograder.sheets.marks_sheet import MarksSheet, assignment_column, maximum_in
-from autograder.sheets.sheet import Sheet, as_text, folded, id_in
+from autograder.sheets.sheet import Sheet, as_text, folded
 from autograder.sheets.who import Who
 
 _NAME = re.compile(
@@ -40,7 +40,7 @@ class Brightspace(LmsWithSheet):
         most = re.search(r"(?i)Max\s*Points:\s*([\d.,]*\d)", sheet.header[column])
         marks = MarksSheet(sheet, column, *maximum_in(most[1] if most else "", sheet, out_of))
         for number, row in sheet.body():
-            ids = tuple(filter(None, (id_in(sheet.cell(row, each)) for each in _IDS)))
+            ids = sheet.ids(row, _IDS)
             name = f"{sheet.cell(row, 'firstname')} {sheet.cell(row, 'lastname')}".strip()
             if ids:
                 marks.add(number, row, Who("brightspace", "", name, sheet.cell(row, "email"), ids))

@@ -63,7 +63,7 @@ class Canvas(LmsWithSheet):
         marks = MarksSheet(sheet, column, *maximum_in(points, sheet, out_of))
         for number, row in sheet.body():
             if lms_id := id_in(row[ids]):
-                others = tuple(filter(None, (id_in(sheet.cell(row, each)) for each in _SIS_IDS)))
+                others = sheet.ids(row, _SIS_IDS)
                 parts = (sheet.cell(row, each) for each in ("student", "firstname", "lastname"))
                 who = Who("canvas", lms_id, " ".join(filter(None, parts)), other_ids=others)
                 marks.add(number, row, who)

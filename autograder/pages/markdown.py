@@ -3,6 +3,7 @@
 import re
 from base64 import b64encode
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 from urllib.parse import unquote
 
@@ -18,8 +19,18 @@ _IMG = Markup('<img src="{}" alt="{}">')
 
 def markdown(text: str, attachments: Mapping[str, Any] | None = None) -> Markup:
     """Every attached picture is shown, whether or not the text refers to it."""
-    unshown = dict(attachments or {})
-    html = _MARKDOWN.render(text, {"attachments": attachments or {}, "unshown": unshown})
+    return _rendered(text, attachments) if attachments else _without_attachments(text)
+
+
+@lru_cache(maxsize=128)
+def _without_attachments(text: str) -> Markup:
+    """Every student's page has the same questions."""
+    return _rendered(text, {})
+
+
+def _rendered(text: str, attachments: Mapping[str, Any]) -> Markup:
+    unshown = dict(attachments)
+    html = _MARKDOWN.render(text, {"attachments": attachments, "unshown": unshown})
     return Markup(html) + Markup("").join(picture(data, name) for name, data in unshown.items())
 
 

@@ -11,7 +11,7 @@ from markupsafe import Markup
 from autograder.folder.students import written_id
 from autograder.pages.cells import cells_html
 from autograder.pages.markdown import markdown
-from autograder.pages.sections import tone
+from autograder.pages.sections import added_up, tone
 from tabletop.display.errors import error_text
 from tabletop.display.html import environment
 from tabletop.display.telling import as_html, headline
@@ -55,6 +55,7 @@ def _without_own_words(verdict: Verdict) -> Verdict:
 def _templates() -> Environment:
     templates = environment(Path(__file__).with_name("templates"))
     templates.filters.update(
+        added_up=added_up,
         cells=cells_html,
         explained=lambda verdict: Markup(as_html(verdict)),
         corrected=lambda verdict: Markup(as_html(verdict, corrected=True)),

@@ -1,6 +1,6 @@
 """Sorts one student's marks into the sections of their feedback page."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -20,6 +20,13 @@ def tone(earned: float | None, possible: float | None) -> Tone:
     if earned is None:
         return "waiting"
     return "full" if earned >= (possible or 0) else "part" if earned > 0 else "none"
+
+
+def added_up(marks: Sequence[Mark]) -> tuple[float | None, float, float]:
+    """What they earned, unless one is waiting; what was possible; and the extra credit."""
+    earned = [mark.earned for mark in marks if mark.earned is not None]
+    possible, extra = sum(m.possible or 0 for m in marks), sum(m.extra_credit for m in marks)
+    return sum(earned) if len(earned) == len(marks) else None, possible, extra
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,8 @@ _HIDDEN = re.compile(r"(?ms)^[^\n]*BEGIN (HIDDEN TESTS|MARK SCHEME).*?(END \1[^\
 
 
 def same_words(one: str, other: str) -> bool:
+    if one.split(maxsplit=1)[:1] != other.split(maxsplit=1)[:1]:
+        return False
     return one == other or one.split() == other.split()
 
 

@@ -5,7 +5,7 @@ import csv
 import io
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
@@ -118,6 +118,10 @@ class Sheet:
         """A row's text under the first of these headings that there is, or else nothing."""
         column = self.column(*names)
         return "" if column is None else unicodedata.normalize("NFC", row[column].strip())
+
+    def ids(self, row: list[str], headings: Iterable[str]) -> tuple[str, ...]:
+        """The ids that a row has under any of these headings."""
+        return tuple(filter(None, (id_in(self.cell(row, each)) for each in headings)))
 
     def body(self) -> Iterator[tuple[int, list[str]]]:
         """Each row below the header that has anything in it, at full width, with its number."""

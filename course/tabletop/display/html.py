@@ -1,7 +1,7 @@
 """Fills in the kit's HTML templates. Every value is escaped, so a student's text stays text."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -65,6 +65,7 @@ def _as_markup(draw: Callable[..., str]) -> Callable[..., Markup]:
     return drawn
 
 
+@lru_cache(maxsize=256, typed=True)
 def _with_code(text: str) -> Markup:
     """Text in which `backquoted` words are set as code."""
     parts = str(text).split("`")

@@ -40,12 +40,14 @@ class Capture(io.TextIOBase):
     def write(self, text: str) -> int:
         if self._stream and (current := getattr(sys, self._stream)) is not self:
             return int(current.write(text))
-        if self._size < KEPT_CHARACTERS:
-            self._parts.append(str.__getitem__(text, slice(KEPT_CHARACTERS - self._size)))
-        self._size += len(text)
+        room, size = KEPT_CHARACTERS - self._size, len(text)
+        if room > 0:
+            is_whole = type(text) is str and size <= room
+            self._parts.append(text if is_whole else str.__getitem__(text, slice(room)))
+        self._size += size
         if self._size > self._limit:
             raise PrintedTooMuch
-        return len(text)
+        return size
 
     def close(self) -> None:
         """Stay open: later calls print here too."""

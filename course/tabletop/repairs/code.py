@@ -4,7 +4,7 @@ import ast
 import warnings
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from tabletop.repairs.kinds import Kind
@@ -15,6 +15,7 @@ UNREADABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 _ATOMS = (ast.Name, ast.Attribute, ast.Call, ast.Subscript, ast.Constant, ast.List, ast.ListComp)
 
 
+@lru_cache(maxsize=16)
 def parsed(text: str) -> ast.Module:
     with warnings.catch_warnings(action="ignore"):
         return ast.parse(text)
@@ -45,7 +46,7 @@ class Owner:
     def __init__(self, node: ast.ClassDef) -> None:
         self.node, self.name = node, node.name
         self.methods = [each for each in node.body if isinstance(each, ast.FunctionDef)]
-        nodes = list(walk(node))
+        nodes = walk(node)
         self.statements = [each for each in nodes if isinstance(each, ast.stmt)]
         self.uses = [each for each in nodes if on_self(each)]
         self.stored = ordered(x.attr for x in self.uses if isinstance(x.ctx, ast.Store))
@@ -59,7 +60,7 @@ class Function:
 
     def __init__(self, node: ast.FunctionDef, owner: Owner | None, outer: "Function | None"):
         self.node, self.name, self.owner, self.outer = node, node.name, owner, outer
-        self.parameters = [each.arg for each in ast.walk(node.args) if isinstance(each, ast.arg)]
+        self.parameters = [each.arg for each in walk(node.args) if isinstance(each, ast.arg)]
         every = [*self.parameters, *bound_in(node.body), *(outer.variables if outer else ())]
         self.variables: list[str] = ordered(every)
         self.values = [name for name in self.variables if name not in ("self", "_")]
@@ -160,9 +161,10 @@ def ordered(names: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(names))
 
 
-def walk(node: ast.AST) -> Iterator[Any]:
-    """As `ast.walk`, for callers that pick nodes by their fields."""
-    return ast.walk(node)
+@lru_cache(maxsize=1000)
+def walk(node: ast.AST) -> tuple[Any, ...]:
+    """As `ast.walk`, remembered, since many edits look through the same function."""
+    return tuple(ast.walk(node))
 
 
 def on_self(node: Any) -> Any:

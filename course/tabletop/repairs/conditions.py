@@ -5,24 +5,24 @@ import re
 from collections.abc import Iterator
 from itertools import combinations
 
-from tabletop.repairs.code import Code, Site
+from tabletop.repairs.code import Code, Site, walk
 from tabletop.repairs.kinds import Kind
 from tabletop.repairs.names import mirrored
 from tabletop.repairs.text import Edit
 
 _SIGN = re.compile(r"[<>=!]=|[<>]|\bnot\s+in\b|\bis\s+not\b|\bin\b|\bis\b")
 # For each comparison, those that it may have been written for, the likeliest first.
-_INSTEAD = {
-    "<": "<=,>,>=,==,!=",
-    "<=": "<,>=,>,==",
-    ">": ">=,<,<=,==,!=",
-    ">=": ">,<=,<,==",
-    "==": "!=,>=,<=,in,>,<",
-    "!=": "==,<,>,not in",
-    "in": "not in,==",
-    "not in": "in,!=",
-    "is": "==,is not",
-    "is not": "!=,is",
+_COMPARISONS_INSTEAD = {
+    "<": ["<=", ">", ">=", "==", "!="],
+    "<=": ["<", ">=", ">", "=="],
+    ">": [">=", "<", "<=", "==", "!="],
+    ">=": [">", "<=", "<", "=="],
+    "==": ["!=", ">=", "<=", "in", ">", "<"],
+    "!=": ["==", "<", ">", "not in"],
+    "in": ["not in", "=="],
+    "not in": ["in", "!="],
+    "is": ["==", "is not"],
+    "is not": ["!=", "is"],
 }
 
 
@@ -51,7 +51,7 @@ def _is_condition(site: Site) -> bool:
 def _signs(code: Code, node: ast.Compare) -> Iterator[Edit]:
     for left, right in zip([node.left, *node.comparators], node.comparators, strict=False):
         if found := _SIGN.search(code.text, code.span(left)[1], code.span(right)[0]):
-            for rank, sign in enumerate(_INSTEAD[" ".join(found[0].split())].split(",")):
+            for rank, sign in enumerate(_COMPARISONS_INSTEAD[" ".join(found[0].split())]):
                 cost = 2 + min(rank, 3) * 0.6
                 yield Edit((*found.span(), sign), Kind.COMPARISON, cost, (left.end_lineno or 0,))
 
@@ -78,7 +78,7 @@ def _sides(code: Code, node: ast.Compare) -> Iterator[Edit]:
 def _accepting_more(code: Code, node: ast.Compare, accepted: list[str]) -> Iterator[Edit]:
     left = code.atom(node.left)
     word = "not in" if isinstance(node.ops[0], ast.NotEq | ast.NotIn) else "in"
-    known = [getattr(each, "value", None) for each in ast.walk(node)]
+    known = [getattr(each, "value", None) for each in walk(node)]
     texts = [repr(text) for text in code.clues.texts if text not in known]
     for more in [*combinations(texts, 1), *combinations(texts, 2)]:
         wider = f"{left} {word} ({', '.join([*accepted, *more])})"
@@ -126,7 +126,7 @@ def _condition(code: Code, site: Site) -> Iterator[Edit]:
             crossed = re.sub(r"\bself\.\w+", lambda found: mirrored(found[0]), text)
             yield code.swap(node, f"({text}) or ({crossed})", Kind.ONE_SIDE, 3.8)
     if isinstance(site.parent, ast.While):
-        for inner in (each for each in ast.walk(node) if isinstance(each, ast.Subscript)):
+        for inner in (each for each in walk(node) if isinstance(each, ast.Subscript)):
             within = f"{code.of(inner.slice)} < len({code.of(inner.value)})"
             yield code.swap(node, f"{within} and {atom}", Kind.CONDITION, 3.6)
     if isinstance(site.parent, ast.If | ast.While):

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Sequence
 from difflib import SequenceMatcher
 
-from tabletop.repairs.code import bound_in, first_line, last_line, parsed
+from tabletop.repairs.code import bound_in, first_line, last_line, parsed, walk
 from tabletop.repairs.names import near
 from tabletop.repairs.syntax import error_line
 from tabletop.repairs.text import Edit, Text
@@ -61,7 +61,7 @@ class Listing:
         if isinstance(node, ast.Import | ast.ImportFrom):
             is_future = getattr(node, "module", "") == "__future__"
             return is_future or not wanted.isdisjoint(bound_in([node])) or node.names[0].name == "*"
-        names = {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
+        names = {each.id for each in walk(node) if isinstance(each, ast.Name)}
         patched = [getattr(each, "value", None) for each in getattr(node, "targets", ())]
         if any(getattr(each, "id", "") in self.defined for each in patched):
             return True
@@ -104,8 +104,8 @@ def origins_after(edit: Edit, before: Text, origins: Sequence[int]) -> list[int]
 
 
 def _reads(node: ast.stmt) -> set[str]:
-    names = {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
-    declared = {name for x in ast.walk(node) if isinstance(x, ast.Global) for name in x.names}
+    names = {each.id for each in walk(node) if isinstance(each, ast.Name)}
+    declared = {name for x in walk(node) if isinstance(x, ast.Global) for name in x.names}
     return names - set(bound_in([node])) | declared if isinstance(node, _DEFINITIONS) else names
 
 

@@ -133,7 +133,7 @@ def _without_self(code: Code, owner: Owner) -> Iterator[Edit]:
         if not _has_self(node) and "staticmethod" not in _decorated(node):
             at = code.text.index("(", code.span(node)[0]) + 1
             new = "self, " if node.args.args else "self"
-            cost = 1 if any(map(on_self, ast.walk(node))) else 1.5
+            cost = 1 if any(map(on_self, walk(node))) else 1.5
             yield Edit((at, at, new), Kind.NO_SELF, cost, (node.lineno,), (node.name,))
 
 

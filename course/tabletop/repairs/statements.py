@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from tabletop.repairs.code import Code, Function, Site, last_line, on_self
+from tabletop.repairs.code import Code, Function, Site, last_line, on_self, walk
 from tabletop.repairs.kinds import Kind
 from tabletop.repairs.names import mirrored
 from tabletop.repairs.text import Edit
@@ -59,7 +59,7 @@ def _expression(code: Code, site: Site) -> Iterator[Edit]:
 def _every_print(code: Code, site: Site) -> Iterator[Edit]:
     prints = [
         (each, each.value.args[0])
-        for each in ast.walk(site.function.node)
+        for each in walk(site.function.node)
         if isinstance(each, ast.Expr) and isinstance(each.value, ast.Call)
         if code.of(each.value.func) == "print" and len(each.value.args) == 1
     ]

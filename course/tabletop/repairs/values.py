@@ -13,14 +13,14 @@ from tabletop.repairs.names import mirrored
 from tabletop.repairs.text import Edit
 
 _OPERATOR = re.compile(r"//|\*\*|[-+*/%&|]")
-_INSTEAD = {
-    "+": "- *",
-    "-": "+",
-    "*": "+ ** //",
-    "/": "// % *",
-    "//": "/ %",
-    "%": "// /",
-    "**": "*",
+_OPERATORS_INSTEAD = {
+    "+": ["-", "*"],
+    "-": ["+"],
+    "*": ["+", "**", "//"],
+    "/": ["//", "%", "*"],
+    "//": ["/", "%"],
+    "%": ["//", "/"],
+    "**": ["*"],
 }
 _PLAIN = ast.Name | ast.Attribute | ast.Subscript | ast.Call
 
@@ -106,7 +106,7 @@ def _arithmetic(code: Code, site: Site) -> Iterator[Edit]:
     node = site.node
     left, right = code.atom(node.left), code.atom(node.right)
     if found := _OPERATOR.search(code.text, code.span(node.left)[1], code.span(node.right)[0]):
-        for sign in _INSTEAD.get(found[0], "").split():
+        for sign in _OPERATORS_INSTEAD.get(found[0], []):
             yield Edit((*found.span(), sign), Kind.OPERATOR, 3, (node.lineno,))
         yield code.swap(node, f"{right} {found[0]} {left}", Kind.ORDER, 3.8)
         if isinstance(inner := node.right, ast.BinOp):
