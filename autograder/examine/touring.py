@@ -1,4 +1,4 @@
-"""Takes one student's answers on their tours, in one process for as long as they pass."""
+"""Takes one student's answers on their tours, all in one process."""
 
 import marshal
 from collections.abc import Iterable
@@ -38,10 +38,8 @@ class Touring(ExitStack):
             self._session.load(sources)
         else:
             self._session = self.enter_context(self._sandbox.open(sources))
-        if not tour.is_passed(partial(self._session.observe, share=_SHARE_OF_TIME), reference):
-            self.close()
-            self._session = None
-        return self._session
+        answer = partial(self._session.observe, share=_SHARE_OF_TIME)
+        return self._session if tour.is_passed(answer, reference) else None
 
 
 def _stand_in(exercise: Exercise) -> Source:
