@@ -17,7 +17,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -34,6 +34,8 @@ _OFFLINE = [
     "--no-proxy-server",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
+# Imitating one takes more of the processor than drawing without.
+_NO_GRAPHICS_CARD = ["--disable-gpu", "--disable-software-rasterizer"]
 _SETTINGS = {
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
     # Every cell stays in the page, wherever it is scrolled to.
@@ -56,7 +58,7 @@ def chromium() -> Iterator[Browser]:
     program = chromium_path()
     expect.set_options(timeout=PATIENCE_SECONDS * 250)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=_OFFLINE)
+        yield playwright.chromium.launch(executable_path=program, args=_OFFLINE + _NO_GRAPHICS_CARD)
 
 
 @dataclass
@@ -190,9 +192,10 @@ def _start(folder: Path, home: Path, token: str) -> subprocess.Popen[bytes]:
 def _address(server: subprocess.Popen[bytes], home: Path) -> str:
     deadline = time.monotonic() + PATIENCE_SECONDS
     while server.poll() is None and time.monotonic() < deadline:
-        if b"is running at" in (home / "log").read_bytes():
-            (info,) = home.glob("runtime/jpserver-*.json")
-            return f"http://127.0.0.1:{json.loads(info.read_bytes())['port']}/"
+        # The server says that it is running a moment before it has written this file.
+        for info in home.glob("runtime/jpserver-*.json"):
+            with suppress(ValueError):
+                return f"http://127.0.0.1:{json.loads(info.read_bytes())['port']}/"
         time.sleep(0.1)
     log = (home / "log").read_text(encoding="utf-8", errors="replace")
     raise RuntimeError(f"JupyterLab did not start:\n{log}")
