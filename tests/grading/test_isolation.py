@@ -3,6 +3,7 @@
 import socket
 import subprocess
 import sys
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -12,6 +13,7 @@ from autograder.demo.work import Work
 from autograder.examine.examiner import Examiner
 from autograder.sandbox.inside.confinement import can_isolate
 from autograder.sandbox.limits import RunLimits
+from autograder.sandbox.processes import SandboxError
 from autograder.sandbox.runner import Sandbox
 from tabletop.engine.loading import Source
 from tests.support.answers import edited, examine, failing
@@ -159,3 +161,15 @@ def test_an_old_landlock_does_not_let_a_readable_file_be_emptied(tmp_path, mode)
     """
     assert subprocess.check_output([sys.executable, "-c", script]) == b"refused\n"
     assert dummy.read_text(encoding="utf-8") == "dummy"
+
+
+@isolated
+@pytest.mark.parametrize("fork", [True, False])
+def test_a_file_named_like_one_of_pythons_modules_is_not_run_before_isolation(tmp_path, fork):
+    outside = tmp_path / "outside"
+    code = f"open({str(outside)!r}, 'w').close()".encode()
+    with Sandbox(fork=fork) as sandbox:
+        sandbox.start_afresh({f"{name}.py": code for name in sys.stdlib_module_names})
+        with suppress(SandboxError), sandbox.open([Source("x", ("x = 1",))]):
+            pass
+    assert not outside.exists()

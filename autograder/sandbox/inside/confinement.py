@@ -39,10 +39,6 @@ def shared_rules(settings: Settings) -> int | None:
 
 
 def confine(settings: Settings, rules: int | None, folder: str) -> None:
-    os.chdir(folder)
-    os.environ.update(HOME=folder, TMPDIR=folder, TEMP=folder, USERPROFILE=folder)
-    # As in Jupyter, the student's own modules come after Python's, and before installed ones.
-    sys.path.insert(1, folder)
     if sys.platform != "win32":
         _set_resource_limits(settings)
     if sys.platform == "linux":
@@ -54,6 +50,11 @@ def confine(settings: Settings, rules: int | None, folder: str) -> None:
         seccomp.restrict(may_start_processes=settings.processes > 0)
     if rules is None or settings.processes:
         _count_processes(settings.processes)
+    # Last, since from here on any import could run one of the student's files.
+    os.chdir(folder)
+    os.environ.update(HOME=folder, TMPDIR=folder, TEMP=folder, USERPROFILE=folder)
+    # As in Jupyter, the student's own modules come after Python's, and before installed ones.
+    sys.path.insert(1, folder)
 
 
 def kill_after(cpu_seconds: float) -> None:
