@@ -28,6 +28,8 @@ class Reference:
 
     def __init__(self, exercise: Exercise, earlier: Sequence[Exercise]) -> None:
         self._exercise = exercise
+        # An instructor's own reference, even for an earlier class, may not suit a tour.
+        self._is_toured = all(isinstance(each, TouredExercise) for each in (*earlier, exercise))
         # Each list of scenarios is kept beside its observations, so that its id stays its own.
         self._batches: dict[int, tuple[Sequence[str], list[Observation]]] = {}
         with Guard(cpu_seconds=_CPU_SECONDS) as guard:
@@ -48,7 +50,7 @@ class Reference:
     @cached_property
     def tour(self) -> Tour | None:
         """An answer that passes it passes every check."""
-        if not isinstance(self._exercise, TouredExercise):
+        if not self._is_toured:
             return None
         with Guard() as guard, importable(self._modules):
             return tour_of(self._exercise.checks, self._names, guard)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from tabletop.engine.guard import Guard
-from tabletop.engine.scenarios import compiled_statement, statements_of
+from tabletop.engine.scenarios import compiled_statement, split_up
 
 SetUp = tuple[str, ...]
 
@@ -39,7 +39,7 @@ def survey(scenarios: Iterable[str], names: Mapping[str, Any], guard: Guard) -> 
     """A scenario is left out if it prints, raises, or ends in anything but a simple value."""
     endings: dict[SetUp, dict[str, str]] = defaultdict(dict)
     for scenario in scenarios:
-        *set_up, last = statements_of(scenario)
+        *set_up, last = split_up(scenario)
         endings[tuple(set_up)][scenario] = last
     return {set_up: _stop(set_up, each, names, guard) for set_up, each in endings.items()}
 

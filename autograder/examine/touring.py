@@ -31,7 +31,6 @@ class Touring(ExitStack):
         reference = self._references.reference(exercise.name)
         if not (cells and (tour := reference.tour)):
             return None
-        self._sandbox.precompile(*tour.batches)
         earlier = map(self._references.exercise, exercise.uses)
         sources = [*map(_stand_in, earlier), exercise.source(cells)]
         if self._session:

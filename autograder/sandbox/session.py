@@ -25,7 +25,7 @@ from autograder.sandbox.inside.messages import (
 from autograder.sandbox.processes import Process, SandboxError
 from autograder.sandbox.watch import reason_to_stop
 from tabletop.engine.bench import RUNAWAY_STEPS, Job, Tried
-from tabletop.engine.guard import RanTooLong
+from tabletop.engine.guard import PrintedTooMuch, RanTooLong
 from tabletop.engine.loading import Place, Problem, Source
 from tabletop.engine.observation import STOPPED, Observation
 
@@ -36,6 +36,7 @@ R = TypeVar("R", Ready, Observed, EditsTried)
 
 CRASHED = "it ended the Python that was running it"
 _MOST_RUNAWAYS = 20
+_LOOPS = (RanTooLong.reason, PrintedTooMuch.reason)
 _REPLIES: msgspec.json.Decoder[Reply] = msgspec.json.Decoder(Reply)
 
 
@@ -127,8 +128,8 @@ class Session:
             try:
                 ready = self._ask(self._process, request, Ready, one_step=True)
             except _Lost as lost:
-                # In a used process, what was loaded before may be to blame for all but a long loop.
-                if not is_used or (self._at and str(lost) == RanTooLong.reason):
+                # In a used process, what was loaded before may be to blame for all but a loop.
+                if not is_used or (self._at and str(lost) in _LOOPS):
                     self._note_runaway(str(lost), runaways)
             else:
                 self._is_loaded = True

@@ -7,6 +7,7 @@ from unittest.mock import patch
 import pytest
 
 from autograder.examine.examiner import Examiner
+from autograder.examine.reference import References
 from autograder.examine.survey import survey
 from autograder.examine.touring import Touring
 from autograder.exercises import BUILT_IN, find_exercise
@@ -15,7 +16,7 @@ from autograder.exercises._tiles import ORIENTED, same
 from autograder.sandbox.limits import RunLimits
 from autograder.sandbox.runner import Sandbox
 from tabletop.engine.guard import Guard
-from tabletop.engine.scenarios import statements_of
+from tabletop.engine.scenarios import split_up
 from tabletop.verdicts.checks import Trial
 from tests.support.answers import MODELS, edited, examine, failing
 
@@ -49,7 +50,7 @@ def scenarios_in(leg):
     """Each look in a leg, with the statements since its objects were made."""
     body = leg.partition("):\n    ")[2].rpartition("\n_seen = ")[0].replace("\n    ", "\n")
     done = []
-    for step in (each for each in statements_of(body) if "_state(" not in each):
+    for step in (each for each in split_up(body) if "_state(" not in each):
         if step.startswith("_note("):
             look = step.removeprefix("_note(_plain((").removesuffix("), 2))")
             yield "\n".join([*done, look])
@@ -152,3 +153,14 @@ def test_an_answer_cannot_keep_the_reference_from_a_later_exercises_tour(examine
     use = "\nimport os\nif not os.path.exists('kept'):\n    domino.__repr__ = object.__repr__"
     answers = {"domino": (MODELS["domino"] + use,), "hand": (MODELS["hand"] + keep,)}
     assert failing(examiner.examine(answers, ["hand", "domino"])) == {"domino-repr"}
+
+
+def test_a_course_that_replaces_an_earlier_exercise_has_no_tours_built_on_it(tmp_path):
+    (tmp_path / "exercises").mkdir()
+    (tmp_path / "exercises" / "hand.py").write_text(
+        "from autograder import Exercise\n"
+        f"EXERCISE = Exercise('hand', {MODELS['hand']!r}, [], uses=['domino'])",
+        encoding="utf-8",
+    )
+    references = References(tmp_path)
+    assert [name for name in DOMINOES if references.reference(name).tour] == ["domino", "board"]

@@ -26,12 +26,12 @@ _BUILTINS = dict(vars(builtins))
 def compiled(scenario: str) -> Compiled:
     """Calling this ahead of a fork spares every child the work."""
     try:
-        return tuple(map(compiled_statement, statements_of(scenario)))
+        return tuple(map(compiled_statement, split_up(scenario)))
     except SyntaxError:
         return tuple(compiled_statement(ast.unparse(node)) for node in ast.parse(scenario).body)
 
 
-def statements_of(scenario: str) -> list[str]:
+def split_up(scenario: str) -> list[str]:
     """Split at each line that is not indented, which is wrong for a few rare statements."""
     return _STATEMENT_START.split(scenario)
 
