@@ -31,6 +31,8 @@ class Touring(ExitStack):
         reference = self._references.reference(exercise.name)
         if not (cells and (tour := reference.tour)):
             return None
+        # An earlier assignment's answer is not among `names`, but later students need it too.
+        self._sandbox.precompile(*tour.batches)
         earlier = map(self._references.exercise, exercise.uses)
         sources = [*map(_stand_in, earlier), exercise.source(cells)]
         if self._session:
