@@ -62,13 +62,11 @@ def tour_of(checks: Sequence[Check], names: Mapping[str, Any], guard: Guard) -> 
         for trial in (check.main, *check.extras, *chain(*check.follow_ups))
         if isinstance(trial, Trial)
     ]
-    stops = survey(
-        [s for trial in trials if _is_by_value(trial) for s in trial.hidden], names, guard
-    )
+    stops = survey([s for trial in trials if trial.is_by_value for s in trial.hidden], names, guard)
     joined = {look.scenario for stop in stops.values() for look in (*stop.looks, *stop.moves)}
     by_rule: dict[tuple[str, bool, float], list[str]] = defaultdict(list)
     for trial in trials:
-        left = [each for each in trial.hidden if not (each in joined and _is_by_value(trial))]
+        left = [each for each in trial.hidden if not (each in joined and trial.is_by_value)]
         by_rule[trial.compare, trial.exact, trial.tolerance] += [*trial.visible, *left]
     alone = [
         Trial([*dict.fromkeys(scenarios)], compare=compare, exact=exact, tolerance=tolerance)
@@ -76,10 +74,6 @@ def tour_of(checks: Sequence[Check], names: Mapping[str, Any], guard: Guard) -> 
     ]
     legs = list(_legs(stops))
     return Tour(alone, [*map(_text_of, legs)], [*map(_expected_of, legs)])
-
-
-def _is_by_value(trial: Trial) -> bool:
-    return trial.compare in ("equal", "tile")
 
 
 def _text_of(leg: list[_Step]) -> str:

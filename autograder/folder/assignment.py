@@ -53,6 +53,11 @@ class Lesson:
     def ids(self) -> list[str]:
         return [*map(id_of, self.cells)]
 
+    @cached_property
+    def place_of(self) -> dict[str, int]:
+        """Each cell's index, by its nbgrader id."""
+        return {name: place for place, name in enumerate(self.ids) if name}
+
     def with_role(self, *roles: Role) -> list[Cell]:
         return [cell for cell, role in zip(self.cells, self.roles, strict=True) if role in roles]
 

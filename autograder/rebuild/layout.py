@@ -18,7 +18,7 @@ def lay_out(lesson: Lesson, own: Sequence[StudentCell], has_free_cells: bool = F
 
     With `has_free_cells`, those take the place of the lesson's code cells that have no id.
     """
-    homes = {name: place for place, name in enumerate(lesson.ids) if name}
+    homes = lesson.place_of
     filled: dict[int, FileCell] = {}
     extra: dict[int, list[FileCell]] = defaultdict(list)
     for each, after in zip(own, _anchors(own, homes), strict=True):

@@ -47,7 +47,7 @@ def is_as_released(content: FileCell) -> bool:
 
 def places_of(lesson: Lesson, theirs: Sequence[FileCell]) -> list[int | None]:
     """The lesson's cell that each of theirs is: by nbgrader's id, by its text, or by Jupyter's."""
-    by_grade = {name: n for n, name in enumerate(lesson.ids) if name}
+    by_grade = lesson.place_of
     by_id = {cell["id"]: n for n, cell in enumerate(lesson.cells) if cell.get("id")}
     by_text = defaultdict(list)
     for n, cell in enumerate(lesson.cells):

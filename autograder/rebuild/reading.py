@@ -88,7 +88,7 @@ def _added(text: str, original: str) -> str:
 
 def _compare_with_what_was_given(copy: LessonCopy, lesson: Lesson, places: list[int]) -> None:
     """A cell that the instructor has since added or moved is none of the student's doing."""
-    cells = {name: cell for name, cell in zip(lesson.ids, lesson.cells, strict=True) if name}
+    cells = {name: lesson.cells[place] for name, place in lesson.place_of.items()}
     given = [name for name in stamped_cell_ids(copy.document.metadata) if name in cells]
     theirs = list(dict.fromkeys(filter(None, (lesson.ids[place] for place in places))))
     if lost := [n for n in given if n not in theirs and nbgrader_of(cells[n]).get("locked")]:

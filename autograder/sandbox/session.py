@@ -175,7 +175,7 @@ class Session:
         return None
 
     def _end(self) -> int | None:
-        process, self._process, self._is_loaded = self._process, None, False
+        process, self._process = self._process, None
         if process is None:
             return None
         try:

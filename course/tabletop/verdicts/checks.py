@@ -38,6 +38,11 @@ class Trial:
         if not 0 <= self.tolerance < 1:
             raise ValueError("a tolerance is a share from 0 to below 1, such as 0.01 for 1%")
 
+    @property
+    def is_by_value(self) -> bool:
+        """Is it judged by the last line's value, and not by one of the rules for what is said?"""
+        return self.compare in ("equal", "tile")
+
     @cached_property
     def batches(self) -> list[Sequence[str]]:
         """A few hidden scenarios go with the visible ones. Many wait until those have passed."""

@@ -19,7 +19,7 @@ def failure_of(
     scenario: str, trial: Trial, expected: Observation, seen: Observation
 ) -> Failure | None:
     """How `seen` falls short of `expected`, if it does."""
-    by_value = trial.compare in ("equal", "tile")
+    by_value = trial.is_by_value
     if expected.error:
         # The same error from an earlier line proves nothing.
         if (seen.error, seen.step) != (expected.error, expected.step):
