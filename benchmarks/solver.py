@@ -3,8 +3,7 @@
 import time
 from itertools import product
 
-from tabletop.players.pig_exact import solve, win_chance
-from tabletop.players.pig_policy import hold_at
+from tabletop.players.pig_exact import hold_at, solve, win_chance
 
 
 def value_iteration(target: int, tolerance: float = 1e-9) -> list[list[list[float]]]:

@@ -11,14 +11,13 @@ from autograder.examine.mixes import Mixes
 from autograder.examine.reference import References
 from autograder.examine.repairing import search
 from autograder.examine.settings import Mistakes
-from autograder.examine.touring import Touring
 from autograder.folder.course import Course
+from autograder.sandbox.processes import SandboxError
 from autograder.sandbox.runner import Sandbox
 from tabletop.engine.loading import Problem
 from tabletop.exercises import guide, mistake_behind
-from tabletop.repairs.outcome import CANNOT_EDIT
 from tabletop.verdicts.judge import Judge
-from tabletop.verdicts.model import Failure, Finding, Remark, Subject, Verdict
+from tabletop.verdicts.model import Failure, Remark, Verdict
 
 
 @dataclass
@@ -64,42 +63,21 @@ class Examiner:
         """
         self.sandbox.start_afresh(files)
         asked = list(names)
-        touring = Touring(self.sandbox, self.references, asked)
 
         @cache
         def examined(name: str) -> Examination:
             # An answer is judged before its reference has been in a process of the student's.
             for earlier in filter(asked.__contains__, self.references.exercise(name).uses):
                 examined(earlier)
-            toured = self._by_tour(name, answers, touring, student)
-            return toured or self._examine_one(name, answers, examined, student)
+            return self._examine_one(name, answers, examined, student)
 
-        with touring:
-            parts = [*map(examined, asked)]
         whole = Examination()
-        for part in parts:
+        for part in map(examined, asked):
             whole.verdicts |= part.verdicts
             whole.problems += part.problems
             whole.advice |= part.advice
             whole.attention += part.attention
         return whole
-
-    def _by_tour(
-        self, name: str, answers: Answers, touring: Touring, student: str
-    ) -> Examination | None:
-        """None unless the answer is right."""
-        exercise = self.references.exercise(name)
-        if not (session := touring.passed(exercise, answers.get(name, ()))):
-            return None
-        judge = Judge(exercise.checks, lambda part: Finding())
-        verdicts = [judge.verdict(check.id) for check in exercise.checks]
-        if session.problems and exercise.uses:
-            # A line that fails on the reference may work on the student's own earlier classes.
-            mixes = Mixes(self.sandbox, self.references, exercise, answers, lambda _: True, student)
-            with mixes:
-                return self._explained(mixes, verdicts)
-        advice = guide(name).advise(verdicts, Subject(session.observe, student=student))
-        return Examination({v.check: v for v in verdicts}, list(session.problems), {name: advice})
 
     def _examine_one(
         self,
@@ -151,7 +129,9 @@ class Examiner:
                 carry = self.carry_forward
                 examined.verdicts = outcome.carried_forward() if carry else outcome.explained()
                 examined.put_right = {name: (outcome.put_right,)} if outcome.put_right else {}
-        except CANNOT_EDIT as error:
+        except (SandboxError, OSError):
+            raise
+        except Exception as error:  # A fault of ours, on code of a shape that no edit foresaw.
             if self.carry_forward:
                 examined.attention.append(
                     f"The search for a repair of {name} failed ({type(error).__name__}: {error}), "

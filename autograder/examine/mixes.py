@@ -13,7 +13,7 @@ from tabletop.engine.observation import STOPPED
 from tabletop.verdicts.checks import Procedure, Trial
 from tabletop.verdicts.judge import run_part
 from tabletop.verdicts.model import Failure, Finding, Subject
-from tabletop.verdicts.patience import Patience
+from tabletop.verdicts.subjects import HangMemory
 
 # Each exercise's Python, cell by cell, as `tabletop.notebooks.program` gives it.
 Answers = Mapping[str, tuple[str, ...]]
@@ -44,7 +44,7 @@ class Mixes(ExitStack):
         self.leans_on: set[str] = set()
         self._open: dict[tuple[Mix, str | None], tuple[Session, Subject]] = {}
         self._hung: set[Mix] = set()
-        self._patience = Patience()
+        self._patience = HangMemory()
 
     @cached_property
     def fairest(self) -> Mix:
@@ -79,7 +79,7 @@ class Mixes(ExitStack):
         if (mix, edited) not in self._open:
             answers, patience = self.answers, self._patience
             if edited is not None:
-                answers, patience = {**answers, self.exercise.name: (edited,)}, Patience()
+                answers, patience = {**answers, self.exercise.name: (edited,)}, HangMemory()
                 for key in [key for key in self._open if key[1] is not None]:
                     self._open.pop(key)[0].close()
             exercises = [*map(self._references.exercise, self.exercise.uses), self.exercise]

@@ -1,18 +1,16 @@
 """What the reference shows for each scenario, worked out once for a whole class."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from pathlib import Path
 
 from autograder.errors import BoneyardError
-from autograder.examine.tours import Tour, tour_of
 from autograder.exercises import find_exercise
-from autograder.exercises._exercise import Exercise, TouredExercise
+from autograder.exercises._exercise import Exercise
 from tabletop.engine.guard import Guard
-from tabletop.engine.loading import Source, importable, load
+from tabletop.engine.loading import Source, load
 from tabletop.engine.observation import STOPPED, Observation
 from tabletop.engine.scenarios import compiled, observe
-from tabletop.verdicts.recording import Recording
+from tabletop.verdicts.checks import Recording
 
 # An answer that is not there raises these too, so they can never be what is expected.
 _PROVES_NOTHING = ("NameError", "NotImplementedError", STOPPED)
@@ -28,8 +26,6 @@ class Reference:
 
     def __init__(self, exercise: Exercise, earlier: Sequence[Exercise]) -> None:
         self._exercise = exercise
-        # An instructor's own reference, even for an earlier class, may not suit a tour.
-        self._is_toured = all(isinstance(each, TouredExercise) for each in (*earlier, exercise))
         # Each list of scenarios is kept beside its observations, so that its id stays its own.
         self._batches: dict[int, tuple[Sequence[str], list[Observation]]] = {}
         with Guard(cpu_seconds=_CPU_SECONDS) as guard:
@@ -40,20 +36,12 @@ class Reference:
                 f"The reference for {name} does not load ({seen.error}: {seen.message}). "
                 "Put it right, and run the command again."
             )
-        self._names, self._modules = loaded.names, loaded.modules
+        self._names = loaded.names
 
     def __call__(self, scenarios: Sequence[str]) -> list[Observation]:
         if id(scenarios) not in self._batches:
             self._batches[id(scenarios)] = scenarios, self._observe(scenarios)
         return self._batches[id(scenarios)][1]
-
-    @cached_property
-    def tour(self) -> Tour | None:
-        """An answer that passes it passes every check."""
-        if not self._is_toured:
-            return None
-        with Guard() as guard, importable(self._modules):
-            return tour_of(self._exercise.checks, self._names, guard)
 
     def recording(self) -> Recording:
         """The visible checks, for the students' kit."""

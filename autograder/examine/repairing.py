@@ -5,9 +5,9 @@ from functools import partial
 
 from autograder.examine.mixes import Mixes
 from tabletop.exercises import is_searched, mistake_behind
-from tabletop.repairs.evidence import Evidence
 from tabletop.repairs.listing import Listing
 from tabletop.repairs.outcome import Outcome
+from tabletop.repairs.versions import Evidence
 from tabletop.verdicts.checks import Trial
 from tabletop.verdicts.judge import run_part
 from tabletop.verdicts.model import Failure, Verdict

@@ -49,17 +49,6 @@ class Exercise:
         return Source(self.name, cells, names=() if is_usual else self.names)
 
 
-@dataclass(frozen=True)
-class TouredExercise(Exercise):
-    """One with so many scenarios that an answer is first taken on a tour of them.
-
-    Its checks are all trials, and its reference's objects keep their state in themselves.
-    `quicker` is run after the reference on later exercises' tours, and changes only its speed.
-    """
-
-    quicker: str = ""
-
-
 def source_of(module: ModuleType) -> str:
     """A reference module without its sibling imports, since the loader supplies those names."""
     return re.sub(r"(?m)^from solutions\..*$", "", inspect.getsource(module))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from random import Random
 
-from autograder.exercises._exercise import TouredExercise, source_of
+from autograder.exercises._exercise import Exercise, source_of
 from autograder.exercises._tiles import ORIENTED, PIPS, Pair, lines, same, tile, turned
 from solutions import board
 from tabletop.verdicts.checks import Check, Trial
@@ -157,7 +157,7 @@ _NO_DOUBLES: Sequences = (_FITS[0][:2] + _FITS[0][3:5] + [[((2, 2), True)]], [])
 _DOUBLES: Sequences = ([[_START, ((2, 2), True)], [_START, ((1, 1), False)]], [])
 _EMPTY = _states(_FIRST, "bool(b.empty)")
 
-EXERCISE = TouredExercise(
+EXERCISE = Exercise(
     "board",
     source_of(board),
     uses=["domino"],

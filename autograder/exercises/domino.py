@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from autograder.exercises._exercise import TouredExercise, source_of
+from autograder.exercises._exercise import Exercise, source_of
 from autograder.exercises._tiles import ORIENTED, PIPS, Pair, lines, tile
 from solutions import domino
 from tabletop.verdicts.checks import Check, Trial
@@ -27,25 +27,9 @@ _ASSIGNMENTS = ["d.left\nd.left = 5", "d.right\nd.right = 5"]
 _COMPARED = [(1, 3), (3, 1), (2, 2), (1, 5), (5, 3), (0, 4), (1, 1), (3, 3)]
 _NEAR_MISSES = [((1, 1), (1, 3)), ((2, 2), (1, 4)), ((0, 4), (0, 5))]
 _LARGER_END_FIRST = [((5, 2), (5, 2)), ((5, 2), (2, 5))]
-# Comparing tiles is most of the work that a hand or a game does.
-_QUICKER = """
-from operator import attrgetter
-
-def equal(self, other):
-    if not isinstance(other, domino):
-        return NotImplemented
-    if self._left == other._left:
-        return self._right == other._right
-    return self._left == other._right and self._right == other._left
-
-domino.__eq__ = equal
-domino.left, domino.right = property(attrgetter("_left")), property(attrgetter("_right"))
-"""
-
-EXERCISE = TouredExercise(
+EXERCISE = Exercise(
     "domino",
     source_of(domino),
-    quicker=_QUICKER,
     checks=[
         Check(
             "domino-ends",

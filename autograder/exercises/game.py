@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from autograder.exercises._exercise import TouredExercise, source_of
+from autograder.exercises._exercise import Exercise, source_of
 from autograder.exercises._playouts import Move, Playout, call, playouts
 from autograder.exercises._tiles import IS_A_TRUTH_VALUE, lines, tile
 from solutions import game
@@ -105,7 +105,7 @@ _OPENINGS = [played.first(1) for played in _TWO[::2] if len(played.moves) > 1]
 _BOTH_ENDS = Playout([[(1, 2), (2, 3), (5, 5)], [(3, 1), (6, 6)]], [((1, 2), True), ((2, 3), True)])
 _TWO_WAYS = Playout([[(1, 2), (3, 1), (5, 5)], [(2, 3), (6, 6)]], _BOTH_ENDS.moves)
 
-EXERCISE = TouredExercise(
+EXERCISE = Exercise(
     "game",
     source_of(game),
     uses=["domino", "hand", "board"],

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from random import Random
 
-from autograder.exercises._exercise import TouredExercise, source_of
+from autograder.exercises._exercise import Exercise, source_of
 from autograder.exercises._tiles import (
     FULL_SET,
     ORIENTED,
@@ -104,33 +104,10 @@ def _like_the_rest(tiles: Tiles, asked: Tiles) -> str:
 
 
 _HAS_A = "[num for num in range(7) if h.has_a(num)]"
-# A game looks through its hands at every turn.
-_QUICKER = """
-def holds(self, d):
-    if type(d) is not domino:
-        return d in self._tiles
-    left, right = d._left, d._right
-    for tile in self._tiles:
-        if tile._left == left and tile._right == right:
-            return True
-        if tile._left == right and tile._right == left:
-            return True
-    return False
-
-def has_a(self, num):
-    for tile in self._tiles:
-        if num == tile._left or num == tile._right:
-            return True
-    return False
-
-hand.__contains__, hand.has_a = holds, has_a
-"""
-
-EXERCISE = TouredExercise(
+EXERCISE = Exercise(
     "hand",
     source_of(hand),
     uses=["domino"],
-    quicker=_QUICKER,
     checks=[
         Check(
             "hand-length",

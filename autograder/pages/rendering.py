@@ -12,9 +12,8 @@ from autograder.folder.students import written_id
 from autograder.pages.cells import cells_html
 from autograder.pages.markdown import markdown
 from autograder.pages.sections import added_up, tone
-from tabletop.display.errors import error_text
 from tabletop.display.html import environment
-from tabletop.display.telling import as_html, headline
+from tabletop.display.telling import as_html, error_text, headline
 from tabletop.engine.observation import Observation
 from tabletop.verdicts.model import Verdict
 

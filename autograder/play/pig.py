@@ -5,7 +5,7 @@ from random import Random
 
 from solutions.pig import play_pig
 from tabletop.players.pig_exact import optimal
-from tabletop.verdicts.compare_rehearsals import numbers_in
+from tabletop.verdicts.compare import numbers_in
 
 _REPLIES = {"y": ("", "y", "yes", "r", "roll"), "n": ("n", "no", "h", "hold")}
 

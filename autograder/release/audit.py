@@ -6,8 +6,7 @@ from collections.abc import Collection, Iterator
 
 from autograder.examine.reference import Reference
 from autograder.exercises._exercise import Exercise
-from tabletop.engine.observation import Observation
-from tabletop.engine.plain_data import MOST_CHARACTERS, MOST_ITEMS
+from tabletop.engine.observation import MOST_CHARACTERS, MOST_ITEMS, Observation
 from tabletop.verdicts.checks import Check
 from tabletop.verdicts.values import NEARLY_ZERO, Compound, parts_within, value_of
 

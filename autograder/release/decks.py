@@ -14,7 +14,7 @@ from autograder.folder.course import KIT, Course
 from tabletop.exercises.house_pig.cards import DECK, Card, card_for, deck_text, read_deck
 from tabletop.exercises.house_pig.judging import plays
 from tabletop.notebooks import id_of, notebook_with, text_of
-from tabletop.verdicts.live import live_subject
+from tabletop.verdicts.subjects import live_subject
 
 # The seed of the deck in the project's own kit, which is public, as is its model answer.
 BUNDLED_SEED = 0

@@ -16,9 +16,9 @@ from tabletop.notebooks import Cell, cells_of, id_of, text_of
 _IMPORT = re.compile(rf"(?m)^\s*(from|import) {KIT}\b")
 # The exercise that a call of the kit names, as in `check("hand-len")` or `earlier("a", "b")`.
 _CALL = re.compile(r"\b(?:check|verify|earlier|panel|summary)\(([^()]*)\)")
-# What only Boneyard's own lessons need. Of the panels, the checks import only `table`.
+# What only Boneyard's own lessons need. Of the panels, the checks import only `state`.
 _GAMES_OWN = ("players", "workshop.py", "borrowing.py")
-_IN_EVERY_KIT = ("__init__.py", "table.py")
+_IN_EVERY_KIT = ("__init__.py", "state.py")
 _NAME = re.compile(r"""["'](\w+)[-"']""")
 
 

@@ -15,8 +15,7 @@ from autograder.folder.results import Result
 from autograder.grading.student import Grader
 from autograder.release.audit import doubts_about, faults_in
 from autograder.release.strength import checks_used, strength_of
-from tabletop.display.errors import error_text
-from tabletop.display.telling import as_text
+from tabletop.display.telling import as_text, error_text
 from tabletop.notebooks import id_of
 from tabletop.verdicts.checks import exercise_of
 

@@ -13,7 +13,7 @@ from autograder.sandbox.limits import RunLimits
 from autograder.sandbox.runner import Sandbox
 from tabletop.notebooks import as_python, cells_of, id_of, parses, program, text_of
 from tabletop.repairs.code import Clues, Code
-from tabletop.repairs.edits import edits_of
+from tabletop.repairs.goal import edits_of
 from tabletop.repairs.kinds import Kind
 from tabletop.verdicts.judge import run_part
 from tabletop.verdicts.model import Subject

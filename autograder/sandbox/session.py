@@ -25,7 +25,7 @@ from autograder.sandbox.inside.messages import (
 from autograder.sandbox.processes import Process, SandboxError
 from autograder.sandbox.watch import reason_to_stop
 from tabletop.engine.bench import RUNAWAY_STEPS, Job, Tried
-from tabletop.engine.guard import PrintedTooMuch, RanTooLong
+from tabletop.engine.guard import RanTooLong
 from tabletop.engine.loading import Place, Problem, Source
 from tabletop.engine.observation import STOPPED, Observation
 
@@ -36,7 +36,6 @@ R = TypeVar("R", Ready, Observed, EditsTried)
 
 CRASHED = "it ended the Python that was running it"
 _MOST_RUNAWAYS = 20
-_LOOPS = (RanTooLong.reason, PrintedTooMuch.reason)
 _REPLIES: msgspec.json.Decoder[Reply] = msgspec.json.Decoder(Reply)
 
 
@@ -50,7 +49,7 @@ class Session:
     def __init__(self, sandbox: "Sandbox", sources: Sequence[Source]) -> None:
         self._sandbox, self._sources = sandbox, list(sources)
         self._process: Process | None = None
-        self._confined = self._is_loaded = False
+        self._confined = False
         self._at: At | None = None
         self.problems: list[Problem] = []
 
@@ -67,11 +66,6 @@ class Session:
 
     def close(self) -> None:
         self._end()
-
-    def load(self, sources: Sequence[Source]) -> None:
-        """Load these in place of the last, which saves starting a process."""
-        self._sources, self._is_loaded = list(sources), False
-        self._running()
 
     def try_edits(self, given: list[str], own: list[str], job: Job) -> list[Tried]:
         """A `Workbench`. If the process is lost, going one by one finds the edit to blame."""
@@ -117,22 +111,17 @@ class Session:
         return observed
 
     def _running(self) -> Process:
-        while self._process is None or not self._is_loaded:
+        while self._process is None:
             runaways = self._runaways()
             if len(runaways) > _MOST_RUNAWAYS:
                 raise SandboxError(f"more than {_MOST_RUNAWAYS} statements had to be stopped")
-            is_used, self._at = self._process is not None, None
-            if self._process is None:
-                self._confined, self._process = False, self._sandbox.start_process()
+            self._confined, self._at, self._process = False, None, self._sandbox.start_process()
             request = Load(self._sandbox.folder, self._sources, list(runaways))
             try:
                 ready = self._ask(self._process, request, Ready, one_step=True)
             except _Lost as lost:
-                # In a used process, what was loaded before may be to blame for all but a loop.
-                if not is_used or (self._at and str(lost) in _LOOPS):
-                    self._note_runaway(str(lost), runaways)
+                self._note_runaway(str(lost), runaways)
             else:
-                self._is_loaded = True
                 stopped = [Problem(place[0], seen) for place, seen in runaways.items()]
                 self.problems = stopped + ready.problems
         return self._process

@@ -9,11 +9,11 @@ _HOMES = {
     "draw": "tabletop.drawing",
     "earlier": "tabletop.lesson.earlier",
     "pack": "tabletop.lesson.packing",
-    "panel": "tabletop.lesson.playing",
+    "panel": "tabletop.lesson.checking",
     "plot": "tabletop.drawing.plots",
     "progress": "tabletop.lesson.progress",
     "rehearse": "tabletop.engine.rehearsal",
-    "summary": "tabletop.lesson.summary",
+    "summary": "tabletop.lesson.progress",
 }
 
 __all__ = sorted(_HOMES)
@@ -23,5 +23,5 @@ def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'tabletop' has no attribute {name!r}")
     if name == "check":
-        import_module("tabletop.lesson.numbering").number_lines()
+        import_module("tabletop.lesson.checking").number_lines()
     return getattr(import_module(_HOMES[name]), name)

@@ -12,7 +12,6 @@ from cosmic_ray.mutating import mutate_code
 from cosmic_ray.plugins import get_operator, operator_names
 
 from autograder.examine.reference import reference_source
-from autograder.examine.touring import Touring
 from tabletop.engine.loading import Source
 from tabletop.notebooks import parses
 from tabletop.verdicts.judge import Judge, run_part
@@ -53,12 +52,9 @@ def mutants(exercise):
 
 
 def is_caught(mutant, examiner):
-    """By its tour, if it has one, and then by some check. Stops at the first that fails."""
+    """By some check. Stops at the first that fails."""
     references, sandbox = examiner.references, examiner.sandbox
     exercise = references.exercise(mutant.exercise)
-    with Touring(sandbox, references, [exercise.name]) as touring:
-        if touring.passed(exercise, (mutant.code,)):
-            return False
     for trial in (trial for check in exercise.checks for trial in check.trials):
         sandbox.precompile(*trial.batches)
     sources = [reference_source(references.exercise(name)) for name in exercise.uses]

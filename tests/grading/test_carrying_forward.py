@@ -4,7 +4,7 @@ import pytest
 
 from autograder.examine.examiner import Examiner
 from autograder.stock.saved_folder import reports
-from tabletop.verdicts import patience
+from tabletop.verdicts import subjects
 from tests.support.answers import MODELS, edited, examine, failing
 from tests.support.downloads import write_files
 
@@ -98,14 +98,14 @@ def test_the_setting_is_on_in_a_new_folder_and_off_without_one(examiner, pristin
 
 
 def test_a_constructor_that_hangs_is_waited_for_once(examiner, monkeypatch):
-    waits, observe = [], patience.Patience.observe
+    waits, observe = [], subjects.HangMemory.observe
 
     def noting(self, observer, scenarios):
         return observe(
             self, lambda each, share: waits.append(share) or observer(each, share), scenarios
         )
 
-    monkeypatch.setattr(patience.Patience, "observe", noting)
+    monkeypatch.setattr(subjects.HangMemory, "observe", noting)
     monkeypatch.setattr("autograder.examine.examiner.search", lambda *given: None)
     code = edited("pig", "self._target = target", "while True:\n            pass")
     assert len(failing(examine(examiner, "pig", pig=code))) == 7

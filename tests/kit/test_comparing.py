@@ -6,11 +6,10 @@ from hypothesis import strategies as st
 
 from autograder import Check, Exercise, Trial
 from tabletop.engine.guard import Guard
-from tabletop.engine.observation import Observation
-from tabletop.engine.plain_data import as_data
+from tabletop.engine.observation import Observation, as_data
 from tabletop.engine.scenarios import observe
 from tabletop.verdicts.compare import failure_of
-from tabletop.verdicts.difference import shown
+from tabletop.verdicts.values import shown
 
 POINT = "from dataclasses import make_dataclass\nP = make_dataclass('P', 'xy')\n"
 KEYS = st.integers() | st.text(max_size=3) | st.tuples(st.integers(), st.booleans())

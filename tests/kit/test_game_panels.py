@@ -4,12 +4,12 @@ from collections import deque
 
 import pytest
 
-from tabletop.exercises import new_table
+from tabletop.exercises import new_panel
 from tests.support.answers import edited, live
 
 
 def table_of(name, module="panel", faces=(), seed=1, **changed):
-    table = new_table(name, live(**changed), seed, module)
+    table = new_panel(name, live(**changed), seed, module)
     table.faces = deque(faces)
     return table
 

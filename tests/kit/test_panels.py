@@ -1,12 +1,12 @@
 import pytest
 
 from tabletop import panel
-from tabletop.exercises import new_table
+from tabletop.exercises import new_panel
 from tests.support.answers import EXERCISES, edited, live
 
 
 def table_of(name, seed=1, **changed):
-    return new_table(name, live(**changed), seed)
+    return new_panel(name, live(**changed), seed)
 
 
 @pytest.mark.parametrize("name", EXERCISES)
@@ -19,7 +19,7 @@ def test_each_panel_works_on_the_model_answer_and_has_a_picture(name):
 @pytest.mark.parametrize("name", EXERCISES)
 def test_a_panel_waits_for_its_answer_and_then_picks_it_up(name):
     namespace = {}
-    table = new_table(name, namespace)
+    table = new_panel(name, namespace)
     assert "is not defined yet" in table.html()
     namespace.update(live())
     table.act("again")

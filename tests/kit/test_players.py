@@ -7,9 +7,8 @@ import pytest
 from benchmarks.solver import value_iteration
 from solutions.pig_strategy import pig_strategy
 from tabletop import players
-from tabletop.players.pig_exact import optimal, seat_chances, win_chance
-from tabletop.players.pig_policy import hold_at, turn_scores
-from tabletop.players.unseen import possible_hands
+from tabletop.players.opponents import possible_hands
+from tabletop.players.pig_exact import hold_at, optimal, seat_chances, turn_scores, win_chance
 
 
 def test_the_published_figures():

@@ -7,7 +7,7 @@ import pytest
 
 from tabletop.display.telling import as_html, as_text
 from tabletop.exercises import recording
-from tabletop.lesson import checking, repairing
+from tabletop.lesson import checking, faulty_line
 from tabletop.verdicts.checks import exercise_of
 from tests.support.answers import MODELS, edited, live
 
@@ -17,7 +17,7 @@ def check_called(check_id):
 
 
 def explained(check_id, **changed):
-    return repairing.explained(check_called(check_id), live(**changed))
+    return faulty_line.explained(check_called(check_id), live(**changed))
 
 
 def moved(name, first, last, by):
@@ -186,6 +186,6 @@ def test_a_last_run_that_did_not_take_is_no_pass(monkeypatch, ran, told):
     ],
 )
 def test_a_visible_check_catches_what_only_a_rare_case_shows(monkeypatch, check, old, new):
-    monkeypatch.setattr(repairing, "_BUDGET", 0)
+    monkeypatch.setattr(faulty_line, "_BUDGET", 0)
     name = exercise_of(check)
     assert explained(check, **{name: edited(name, old, new)}).status == "failed"

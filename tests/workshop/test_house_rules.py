@@ -11,7 +11,7 @@ from autograder.exercises._deck import rules_of
 from autograder.exercises._house_rules import KINDS, class_for
 from autograder.exercises.house_pig import deck_path
 from autograder.release.decks import MODEL_ID, new_deck, require_fair
-from tabletop.exercises import new_table, subject_in, visible_verdicts
+from tabletop.exercises import new_panel, subject_in, visible_verdicts
 from tabletop.exercises.house_pig.cards import DECK, card_for, read_deck
 from tests.accuracy.workshop import slipped_cards
 from tests.support.answers import MODELS, card_answer, id_for, live_workshop, with_base
@@ -115,7 +115,7 @@ def test_an_answer_to_another_card_is_marked_on_it_and_the_instructor_is_told(ex
 
 
 def test_the_panel_plays_by_the_students_rules():
-    table = new_table("house_pig", live_workshop(), seed=1)
+    table = new_panel("house_pig", live_workshop(), seed=1)
     table.act("move", "hold")
     assert table.said == "Player 0 may not hold yet."
     for value in ["roll", "roll", "roll", "hold"] * 40:

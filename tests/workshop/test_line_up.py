@@ -3,7 +3,7 @@
 import pytest
 
 from tabletop.display.telling import as_text
-from tabletop.exercises import new_table, subject_in, visible_verdicts
+from tabletop.exercises import new_panel, subject_in, visible_verdicts
 from tests.accuracy.workshop import WORTHLESS_TESTS
 from tests.support.answers import FAULTY_FIVES, MODELS, live_workshop
 
@@ -63,11 +63,11 @@ def test_right_tests_in_other_styles_earn_everything(examiner, style):
 
 
 def test_the_line_up_shows_who_is_caught_and_hints_without_giving_a_test():
-    table = new_table("test_fives", live_workshop(test_fives=TOP))
+    table = new_panel("test_fives", live_workshop(test_fives=TOP))
     assert "Ash is caught" in table.html() and "Birch is free" in table.html()
     table.act("hint")
     assert "about Birch" in table.said and "assert" not in table.html()
-    assert "caught 8 of 8" in new_table("test_fives", live_workshop()).said
+    assert "caught 8 of 8" in new_panel("test_fives", live_workshop()).said
 
 
 @pytest.mark.parametrize(

@@ -21,7 +21,6 @@ from autograder.sandbox.inside.messages import (
     Observed,
     RanAway,
     Ready,
-    Request,
     Settings,
     TryEdits,
     framed,
@@ -42,7 +41,7 @@ _NO_MEMORY = framed(RanAway(OUT_OF_MEMORY))
 # The guard gets the first chance, since it can name the student's line.
 _GRACE_SECONDS = 0.5
 _LOAD = msgspec.json.Decoder(Load)
-_REQUESTS: msgspec.json.Decoder[Request] = msgspec.json.Decoder(Request)
+_REQUESTS: msgspec.json.Decoder[Observe | TryEdits] = msgspec.json.Decoder(Observe | TryEdits)
 
 
 class _LoadingGuard(Guard):
@@ -73,18 +72,12 @@ def serve(
     kit.install()
     warnings.simplefilter("ignore")
     send(replies, Confined())
-    while True:
-        asked = _answer(requests, replies, settings, _load(asked, settings, replies), batches)
-
-
-def _answer(
-    requests: IO[bytes], replies: IO[bytes], settings: Settings, loaded: Loaded, batches: Batches
-) -> Load:
-    """Answer each request about what is loaded, and give the first that is for something else."""
+    loaded = _load(asked, settings, replies)
     wind_up = partial(kill_after, settings.cpu_seconds + _GRACE_SECONDS)
     guard = Guard((), settings.cpu_seconds, math.inf, settings.output_characters)
     with guard, importable(loaded.modules):
-        while not isinstance(request := _REQUESTS.decode(receive(requests)), Load):
+        while True:
+            request = _REQUESTS.decode(receive(requests))
             reply: Observed | EditsTried
             if isinstance(request, Observe):
                 wanted = request.scenarios
@@ -96,7 +89,6 @@ def _answer(
                 reply = EditsTried(_bench(request, loaded).run(request.job, guard, wind_up))
             kill_after(0)
             send(replies, reply)
-    return request
 
 
 def _bench(request: TryEdits, loaded: Loaded) -> Bench:

@@ -25,8 +25,8 @@ from tabletop.engine.scenarios import Compiled, compiled
 
 COMPILE, WARM_UP, FORK, END = "compile", "warm up", "fork", "end"
 ALONE, ALONE_WITH_NOTEBOOK = "alone", "notebook"
-# Every child would import these, to confine itself or to take a tour.
-_LOADED_AHEAD = ("resource", "hashlib", "pickle")
+# Every child would import these, to confine itself.
+_LOADED_AHEAD = ("resource",)
 Serve = Callable[[IO[bytes], IO[bytes], Settings, int | None], None]
 
 

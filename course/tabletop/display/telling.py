@@ -1,17 +1,44 @@
-"""One telling of a verdict, which is then set as text or as HTML."""
+"""One telling of a verdict, with its pictures, which is then set as text or as HTML."""
 
+import re
 import textwrap
 from dataclasses import dataclass, field
 
-from tabletop.display import pictures
-from tabletop.display.errors import error_sentences, error_text
 from tabletop.display.html import render, styled
-from tabletop.engine.observation import Observation
+from tabletop.drawing import dice_svg, line_svg, pairs_in, tiles_svg
+from tabletop.engine.observation import STOPPED, Observation
 from tabletop.verdicts.checks import exercise_of
 from tabletop.verdicts.model import Failure, Remark, Repair, Verdict
 
 _SIGNS = {"passed": "✓", "failed": "✗", "unwritten": "○", "blocked": "–"}
 _ENDINGS = {"unwritten": ": not written yet", "blocked": ": not run"}
+
+_MOST = 28
+_QUOTED = re.compile(r"'[^']*'")
+_BUILT = re.compile(r"domino\(\((\d), (\d)\)\)")
+_FACES = re.compile(r"faces=\[([\d, ]+)\]")
+
+_MEANINGS = {
+    "AttributeError": "The code asks an object for an attribute that it does not have, or that "
+    "cannot be set. Check the spelling, and that `__init__` stores it on `self`.",
+    "EOFError": "Nobody can type a reply while the code is being checked.",
+    "ImportError": "The code imports something that is not installed here, "
+    "or that an answer may not use.",
+    "IndexError": "The code asks a list for a position that it does not have. "
+    "An empty list has none at all.",
+    "KeyError": "The code asks a dictionary for a key that it does not have.",
+    "NameError": "The code uses a name that has not been given a value.",
+    "NotImplementedError": "This part is not written yet: it still has the outline's `raise` line.",
+    "PermissionError": "Graded code cannot use other files, programs or the network.",
+    "RecursionError": "A function keeps calling itself, and never gets to an answer.",
+    "SyntaxError": "Python cannot read this, so it could not be run. Look for a missing "
+    "colon, bracket or quote, or uneven indentation, here or on the line above.",
+    "SystemExit": "`exit()` ends the whole program. To leave a function, use `return`.",
+    "TypeError": "A value of the wrong kind was used, or a call has the wrong number of arguments.",
+    "UnboundLocalError": "A variable is read before this function has given it a value.",
+    "ValueError": "A value is of the right kind, but is not one that this step can use.",
+    "ZeroDivisionError": "The code divides by 0.",
+}
 
 
 @dataclass
@@ -55,7 +82,7 @@ def as_text(verdict: Verdict) -> str:
 
 def as_html(verdict: Verdict, corrected: bool = False) -> str:
     """Needs the styles in reports.css. Only the feedback page shows the `corrected` lines."""
-    helpers = {"introduction": _introduction, "picture_of": pictures.of_value}
+    helpers = {"introduction": _introduction, "picture_of": picture_of_value}
     return render("verdict.html", told=_told(verdict), corrected=corrected, **helpers)
 
 
@@ -115,15 +142,48 @@ def _add_failure(told: _Telling, failure: Failure) -> None:
         )
     if failure.parts:
         told.parts = failure.parts
-        if not any(pictures.of_value(was) for _, _, was, differs in failure.parts if differs):
-            told.setting = pictures.of_scenario(failure.scenario)
+        if not any(picture_of_value(was) for _, _, was, differs in failure.parts if differs):
+            told.setting = picture_of_scenario(failure.scenario)
         return
     if failure.should:
-        told.rows.append(("should be", failure.should, pictures.of_value(failure.should)))
+        told.rows.append(("should be", failure.should, picture_of_value(failure.should)))
     if failure.was:
-        told.rows.append(("but was", failure.was, pictures.of_value(failure.was)))
+        told.rows.append(("but was", failure.was, picture_of_value(failure.was)))
     elif failure.observed.error:
         told.rows.append(("but gave" if told.rows else "gave", error_text(failure.observed), ""))
         told.sentences += error_sentences(failure.observed)
     if not any(picture for _, _, picture in told.rows):
-        told.setting = pictures.of_scenario(failure.scenario)
+        told.setting = picture_of_scenario(failure.scenario)
+
+
+def picture_of_value(text: str) -> str:
+    """Each line or hand that a value's text names."""
+    return "".join(
+        (line_svg if "][" in part else tiles_svg)(pairs[:_MOST])
+        for part in _QUOTED.findall(text)[:5]
+        if (pairs := pairs_in(part))
+    )
+
+
+def picture_of_scenario(scenario: str) -> str:
+    """The dice that a scenario throws, or the few tiles that it builds."""
+    script = _FACES.search(scenario)
+    faces = re.findall(r"\d", script[1]) if script else re.findall(r"\.roll\((\d)\)", scenario)
+    if faces:
+        return dice_svg(map(int, faces[:_MOST]))
+    tiles = list(dict.fromkeys((int(a), int(b)) for a, b in _BUILT.findall(scenario)))
+    return tiles_svg(tiles) if 0 < len(tiles) <= 7 else ""
+
+
+def error_text(seen: Observation) -> str:
+    """The exception itself, in one line."""
+    if seen.error == STOPPED:
+        return f"stopped: {seen.message}"
+    return f"{seen.error}: {seen.message}" if seen.message else seen.error
+
+
+def error_sentences(seen: Observation) -> list[str]:
+    """The student's line, and a plain explanation."""
+    inside = f", in `{seen.function}`" if seen.function not in ("", "<module>") else ""
+    place = f"This was at line {seen.line_number} of your cell{inside}: `{seen.line}`"
+    return [each for each in (seen.line and place, _MEANINGS.get(seen.error)) if each]

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from numbers import Real
 from typing import NamedTuple
 
-from tabletop.drawing.shapes import INK, IVORY, THREAD, svg, words
+from tabletop.drawing.pictures import INK, IVORY, THREAD, svg, words
 from tabletop.drawing.things import CannotDraw
 
 _WIDTH, _HEIGHT = 600, 310

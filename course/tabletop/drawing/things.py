@@ -3,8 +3,7 @@
 import re
 from typing import Any
 
-from tabletop.drawing.lines import line_svg
-from tabletop.drawing.pictures import dice_svg, tiles_svg
+from tabletop.drawing.pictures import dice_svg, line_svg, tiles_svg
 
 _TILE = re.compile(r"\[\s*(\d{1,4})\s*\|\s*(\d{1,4})\s*\]")
 

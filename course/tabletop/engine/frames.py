@@ -1,10 +1,15 @@
-"""Tells the student's own lines from everyone else's."""
+"""Tells the student's own lines from everyone else's, and leaves them past any bare `except:`."""
 
 import linecache
+import sys
 import traceback
+from collections.abc import Callable
 from types import FrameType
+from typing import Any, TypeVar
 
 STUDENT_FILE = "<your "
+
+T = TypeVar("T")
 
 
 def is_students(frame: FrameType) -> bool:
@@ -22,3 +27,42 @@ def students_line(error: BaseException) -> tuple[str, int, str]:
             text = linecache.getline(frame.f_code.co_filename, number).strip()
             return text[:300], number, frame.f_code.co_qualname
     return "", 0, ""
+
+
+class Escape(BaseException):
+    """Raised again at the student's next line if they catch it, until `call` is left."""
+
+    def __init__(self, *args: object) -> None:
+        super().__init__(*args)
+        inside = _frames_inside_call()
+        if inside:
+            sys.settrace(lambda frame, event, arg: None)
+        for frame in inside:
+            frame.f_trace = self._raise_again
+
+    def _raise_again(self, frame: FrameType, event: str, arg: object) -> Any:
+        if event == "line":
+            raise self
+        return self._raise_again
+
+
+def call(function: Callable[[], T]) -> T:
+    """Call something that an `Escape` may leave."""
+    tracer = sys.gettrace()
+    try:
+        return function()
+    finally:
+        if sys.gettrace() is not tracer:
+            sys.settrace(tracer)
+
+
+def _frames_inside_call() -> list[FrameType]:
+    frames: list[FrameType] = []
+    frame: FrameType | None = sys._getframe()
+    while frame is not None:
+        if frame.f_code is call.__code__:
+            return frames
+        if is_students(frame):
+            frames.append(frame)
+        frame = frame.f_back
+    return []

@@ -1,7 +1,11 @@
-"""What running a scenario showed, as plain data."""
+"""What running a scenario showed, as plain data, so that no method of the student's is compared."""
 
 import builtins
-from collections.abc import Callable, Sequence
+import dataclasses
+import math
+import numbers
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -10,6 +14,12 @@ from tabletop.engine.guard import Stopped
 
 STOPPED = "Stopped"
 OUT_OF_MEMORY = "it used up its memory, so something may grow for ever"
+
+MOST_ITEMS = 20_000
+MOST_CHARACTERS = 200_000
+DEEPEST = 30
+# The letter for each kind of sequence. NumPy's arrays are "a".
+_SEQUENCES = {list: "l", tuple: "t", deque: "q"}
 
 
 class CourseImportError(ImportError):
@@ -58,3 +68,78 @@ def _error_name(error: BaseException) -> str:
     if isinstance(error, Stopped | MemoryError):
         return STOPPED
     return str(next(c for c in type(error).__mro__ if vars(builtins).get(c.__name__) is c).__name__)
+
+
+def as_data(value: object) -> tuple[Any, str]:
+    """The data, and a letter for each of its lists in turn, which says what sequence it was."""
+    kind = type(value)
+    if value is None or kind is bool:
+        return value, ""
+    reader = _Reader()
+    return reader.read(value, 0), "".join(reader.kinds)
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self.room = MOST_ITEMS
+        self.kinds: list[str] = []
+
+    def read(self, value: Any, depth: int) -> Any:
+        kind = type(value)
+        if value is None or kind is bool:
+            return value
+        if issubclass(kind, str):
+            return str.__getitem__(value, slice(MOST_CHARACTERS))
+        if kind is int:
+            return value if -(2**63) < value < 2**63 else _text("int", hex(value))
+        if issubclass(kind, (list, tuple, deque)):
+            if self._fits(value, depth):
+                self.kinds.append(_SEQUENCES.get(kind) or ("t" if issubclass(kind, tuple) else "l"))
+                return [self.read(item, depth + 1) for item in value]
+        elif (found := self._other(value, depth + 1)) is not None:
+            return found
+        return {"object": kind.__name__[:100]}
+
+    def _other(self, value: Any, depth: int) -> Any:
+        kind = type(value)
+        if issubclass(kind, numbers.Integral):
+            return self.read(int(value), depth)
+        if issubclass(kind, numbers.Real):
+            return float(value) if math.isfinite(value) else {"float": str(float(value))}
+        if issubclass(kind, complex):
+            return {"complex": [self.read(part, depth) for part in (value.real, value.imag)]}
+        if issubclass(kind, (bytes, bytearray)):
+            return _text("bytes", bytes(value).hex())
+        if issubclass(kind, dict) and self._fits(value, depth):
+            return {"dict": self._pairs(value.items(), depth)}
+        if issubclass(kind, (set, frozenset)) and self._fits(value, depth):
+            return {"set": self._members(value, depth)}
+        if dataclasses.is_dataclass(kind) and self._fits(fields := dataclasses.fields(kind), depth):
+            held = [(f.name, getattr(value, f.name, None)) for f in fields if f.compare]
+            return {"dataclass": kind.__name__[:100], "fields": self._pairs(held, depth)}
+        if kind.__module__ == "numpy" and hasattr(value, "tolist") and depth < DEEPEST:
+            at, data = len(self.kinds), self.read(value.tolist(), depth)
+            self.kinds[at : at + 1] = ["a"] if isinstance(data, list) else []
+            return data
+        return None
+
+    def _fits(self, items: Any, depth: int) -> bool:
+        self.room -= len(items)
+        return self.room >= 0 and depth < DEEPEST
+
+    def _pairs(self, pairs: Iterable[tuple[Any, Any]], depth: int) -> list[Any]:
+        return [[self.read(key, depth), self.read(value, depth)] for key, value in pairs]
+
+    def _members(self, members: Iterable[Any], depth: int) -> list[Any]:
+        """In an order that does not depend on hashing."""
+        before, found = self.kinds, []
+        for member in members:
+            self.kinds = []
+            found.append((self.read(member, depth), self.kinds))
+        found.sort(key=lambda each: (len(text := repr(each[0])), text))
+        self.kinds = before + [kind for _, kinds in found for kind in kinds]
+        return [data for data, _ in found]
+
+
+def _text(kind: str, text: str) -> dict[str, str]:
+    return {kind: text} if len(text) < MOST_CHARACTERS else {"object": kind}

@@ -5,9 +5,8 @@ from contextlib import redirect_stdout
 from functools import partial
 from typing import Any
 
-from tabletop.engine.attending import attending
-from tabletop.engine.escape import Escape, call
-from tabletop.engine.guard import Capture, RanTooLong
+from tabletop.engine.frames import Escape, call
+from tabletop.engine.guard import Capture, RanTooLong, reporting_accidents
 
 _MOST_EVENTS = 20_000
 
@@ -52,7 +51,7 @@ def rehearse(
     For example: `rehearse(play_pig, faces=[6, 5], replies=["y", "y", "n"], target=10)`.
     """
     events = Rehearsal()
-    with attending(play_pig, lambda: [*map(describe, events)]) as run:
+    with reporting_accidents(play_pig, lambda: [*map(describe, events)]) as run:
         run(partial(_rehearse_into, events, play_pig, faces, replies, players, target))
     return events
 

@@ -10,8 +10,7 @@ from types import CodeType
 from typing import Any
 
 from tabletop.engine.guard import Guard
-from tabletop.engine.observation import STOPPED, Observation, observed_error
-from tabletop.engine.plain_data import as_data
+from tabletop.engine.observation import STOPPED, Observation, as_data, observed_error
 from tabletop.engine.rehearsal import rehearse
 
 # A scenario's statements. Scenarios share most of theirs, so each is compiled only once.

@@ -6,7 +6,7 @@ import time
 from contextlib import ExitStack
 from typing import NamedTuple
 
-from tabletop.engine.escape import Escape
+from tabletop.engine.frames import Escape
 
 # Many calls that each finish just in time must not add up to a hang.
 CALLS_WORTH_OF_TIME = 20

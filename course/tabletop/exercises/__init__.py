@@ -1,6 +1,6 @@
 """One folder an exercise, found by name. Only `recorded.json`, its visible checks, is needed.
 
-`mistakes.py` sets `GUIDE`, and `panel.py` sets `TABLE`, which is drawn by `panel.html`.
+`mistakes.py` sets `GUIDE`, and `panel.py` sets `PANEL`, which is drawn by `panel.html`.
 """
 
 from collections.abc import Sequence
@@ -11,15 +11,13 @@ from pathlib import Path
 from typing import Any
 
 from tabletop.engine.guard import Namespace
-from tabletop.panels.table import Table
-from tabletop.verdicts import diagnosis, python_slips
-from tabletop.verdicts.checks import Check, Trial
-from tabletop.verdicts.diagnosis import Guide
+from tabletop.panels.state import PanelState
+from tabletop.verdicts import diagnosis
+from tabletop.verdicts.checks import Check, Recording, Trial
+from tabletop.verdicts.diagnosis import Guide, own_mistake
 from tabletop.verdicts.judge import Judge, run_part
-from tabletop.verdicts.live import live_subject
 from tabletop.verdicts.model import Remark, Subject, Verdict
-from tabletop.verdicts.own_mistakes import own_mistake
-from tabletop.verdicts.recording import Recording
+from tabletop.verdicts.subjects import live_subject
 
 FOLDER = Path(__file__).parent
 RECORDED = "recorded.json"
@@ -42,10 +40,10 @@ def guide(exercise: str) -> Guide:
     return found
 
 
-def new_table(
+def new_panel(
     exercise: str, namespace: Namespace, seed: int | None = None, module: str = "panel"
-) -> Table:
-    kind: type[Table] = _part(exercise, module).TABLE
+) -> PanelState:
+    kind: type[PanelState] = _part(exercise, module).PANEL
     return kind(exercise, recording(exercise).uses, namespace, seed)
 
 
@@ -76,7 +74,7 @@ def mistake_behind(checks: Sequence[Check], verdict: Verdict, subject: Subject) 
         return None
     check = next(each for each in checks if each.id == verdict.check)
     own = guide(check.exercise)
-    rules = [*python_slips.GUIDE.mistakes, *own.mistakes]
+    rules = [*diagnosis.PYTHON_SLIPS.mistakes, *own.mistakes]
     return own_mistake(check, subject) or diagnosis.named(verdict, subject, own, rules)
 
 

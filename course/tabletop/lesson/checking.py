@@ -1,14 +1,16 @@
-"""Runs a visible check on the code that is live in the student's notebook."""
+"""Runs a visible check, or shows a play panel, on the code that is live in the notebook."""
 
 import os
 import sys
 from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 from tabletop.display.telling import as_text, display_data, headline
 from tabletop.engine.guard import Namespace
-from tabletop.exercises import exercises_with, names_for, recording
-from tabletop.lesson.repairing import explained, verdict_on_last_run
+from tabletop.exercises import exercises_with, names_for, new_panel, recording
+from tabletop.lesson.faulty_line import explained, verdict_on_last_run
 from tabletop.verdicts.checks import exercise_of
 
 
@@ -66,3 +68,31 @@ def _require_defined(exercise: str, namespace: Mapping[str, Any]) -> None:
                 f"The name `{name}` now holds something else, as it would after `{name} = ...`. "
                 f"Give that variable another name, and run {cell} again."
             )
+
+
+@cache
+def number_lines() -> None:
+    """A notebook file has no such setting, so the first cell that is run asks the page."""
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    if hasattr(shell, "kernel") and not os.environ.get("NBGRADER_EXECUTION"):
+        from IPython.display import display
+
+        script = Path(__file__).with_name("line_numbers.js").read_text(encoding="utf-8")
+        display({"application/javascript": script, "text/plain": ""}, raw=True)
+
+
+def panel(exercise: str, seed: int | None = None, *, against: bool = False) -> None:
+    """Show the panel that plays with your answer: `panel("board")`. A seed repeats its luck.
+
+    With `against=True`, you play against your own strategy or player.
+    """
+    if os.environ.get("NBGRADER_EXECUTION"):
+        return
+    module = "against" if against else "panel"
+    if exercise not in (known := exercises_with(f"{module}.py")):
+        missing = f"You cannot play against {exercise!r}"
+        missing = missing if against else f"There is no panel called {exercise!r}"
+        raise NotYet(f"{missing}. Try one of: {', '.join(known)}.")
+    from tabletop.panels.widget import show_panel
+
+    show_panel(new_panel(exercise, live_namespace(), seed, module))

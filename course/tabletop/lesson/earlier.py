@@ -3,13 +3,12 @@
 from pathlib import Path
 from typing import Any, NoReturn
 
-from tabletop.display.errors import error_text
+from tabletop.display.telling import error_text
 from tabletop.engine.loading import Loaded
 from tabletop.exercises import exercises_with, recording
 from tabletop.lesson.checking import NotYet
-from tabletop.lesson.copies import other_versions
 from tabletop.lesson.finding import notebooks_with, place_of
-from tabletop.lesson.saved import checks_passing, load_saved
+from tabletop.lesson.saved import checks_passing, load_saved, other_versions
 
 _NO_LESSON = (
     "✗ No notebook in this folder has your `{}`, and no folder beside it has one. "

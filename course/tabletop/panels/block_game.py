@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Any, ClassVar, NamedTuple
 
 from tabletop.drawing import line_svg
-from tabletop.panels.table import Table, Tile, Trouble, tile_of
+from tabletop.panels.state import PanelState, Tile, Trouble, tile_of
 from tabletop.players.block import Game, Move, Turn, legal_moves, open_ends, told
 from tabletop.players.opponents import choose
 
@@ -28,7 +28,7 @@ class Position(NamedTuple):
         return [onright for each, onright in self.moves if each in (tile, tile[::-1])]
 
 
-class BlockGame(Table):
+class BlockGame(PanelState):
     picture = line_svg([(3, 1), (1, 4), (4, 4), (4, 5), (5, 2)])
     template = "panels/block_game.html"
     # Whom the player can choose. With nobody to choose, the number of players is fixed too.

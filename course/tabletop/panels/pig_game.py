@@ -4,7 +4,7 @@ from collections import deque
 from typing import Any, ClassVar, NamedTuple
 
 from tabletop.drawing import dice_svg
-from tabletop.panels.table import Table, Trouble
+from tabletop.panels.state import PanelState, Trouble
 from tabletop.players.pig_exact import optimal
 
 TARGETS = (20, 50, 100)
@@ -38,7 +38,7 @@ class Turn(NamedTuple):
         return f"Player {self.seat} threw {faces}: {self.ending}."
 
 
-class PigGame(Table):
+class PigGame(PanelState):
     picture = dice_svg([3, 4, 6])
     template = "panels/pig_game.html"
     sitters: ClassVar[tuple[str, ...]] = (PERSON, *_LIMITS, BEST)

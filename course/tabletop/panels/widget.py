@@ -1,4 +1,4 @@
-"""Shows a table as a widget, and passes its clicks back."""
+"""Shows a panel's state as a widget, and passes its clicks back."""
 
 from base64 import b64encode
 from pathlib import Path
@@ -10,7 +10,7 @@ from ipywidgets import Widget, widget_serialization
 from traitlets import Dict, Instance
 
 from tabletop.display.html import render
-from tabletop.panels.table import Table
+from tabletop.panels.state import PanelState
 
 _HERE = Path(__file__).parent
 _TO_PLAY = "To play, run this lesson's first cell, then your answer cell, then this one."
@@ -25,21 +25,21 @@ class Channel(Widget):
 
     answer = Dict().tag(sync=True)
 
-    def __init__(self, table: Table) -> None:
-        super().__init__(answer={"number": 0, "frames": [table.html()]})
-        self._table = table
+    def __init__(self, state: PanelState) -> None:
+        super().__init__(answer={"number": 0, "frames": [state.html()]})
+        self._state = state
         self.on_msg(self._pass_on)
 
     def _pass_on(self, widget: object, message: dict[str, str], buffers: object) -> None:
         # A widget's handler swallows exceptions, so whatever goes wrong is shown in the panel.
-        table, values = self._table, self._table.values
+        state, values = self._state, self._state.values
         try:
-            table.act(message["control"], message["value"])
-            frames = [*table.frames, table.html()]
+            state.act(message["control"], message["value"])
+            frames = [*state.frames, state.html()]
         except (Exception, KeyboardInterrupt) as error:
-            table.values = values
-            table.trouble = (f"The panel could not show that ({error!r}). Run its cell again.",)
-            frames = [table.html()]
+            state.values = values
+            state.trouble = (f"The panel could not show that ({error!r}). Run its cell again.",)
+            frames = [state.html()]
         self.answer = {"number": self.answer["number"] + 1, "frames": frames}
 
 
@@ -53,9 +53,9 @@ class Panel(AnyWidget):
         return data | {"text/plain": ""}, metadata
 
 
-def show_table(table: Table) -> None:
+def show_panel(state: PanelState) -> None:
     """A still picture, then the widget. The picture is seen wherever the widget cannot run."""
-    picture = b64encode(table.picture.encode()).decode()
-    still = render("panels/still.html", table=table, picture=picture, to_play=_TO_PLAY)
-    display({"text/plain": f"{table.title}. {_TO_PLAY}", "text/html": still}, raw=True)
-    display(Panel(channel=Channel(table)))
+    picture = b64encode(state.picture.encode()).decode()
+    still = render("panels/still.html", state=state, picture=picture, to_play=_TO_PLAY)
+    display({"text/plain": f"{state.title}. {_TO_PLAY}", "text/html": still}, raw=True)
+    display(Panel(channel=Channel(state)))

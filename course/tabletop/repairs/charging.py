@@ -5,10 +5,9 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from tabletop.repairs.evidence import texts_in
+from tabletop.repairs.code import Text
 from tabletop.repairs.kinds import Kind
-from tabletop.repairs.text import Text
-from tabletop.repairs.versions import Change, Version, without
+from tabletop.repairs.versions import Change, Version, texts_in, without
 from tabletop.verdicts.checks import Check
 
 _SPECIAL = {"len": "__len__", "repr": "__repr__ __str__", "str": "__repr__ __str__"}

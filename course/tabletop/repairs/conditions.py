@@ -5,10 +5,9 @@ import re
 from collections.abc import Iterator
 from itertools import combinations
 
-from tabletop.repairs.code import Code, Site, walk
+from tabletop.repairs.code import Code, Edit, Site, walk
 from tabletop.repairs.kinds import Kind
 from tabletop.repairs.names import mirrored
-from tabletop.repairs.text import Edit
 
 _SIGN = re.compile(r"[<>=!]=|[<>]|\bnot\s+in\b|\bis\s+not\b|\bin\b|\bis\b")
 # For each comparison, those that it may have been written for, the likeliest first.

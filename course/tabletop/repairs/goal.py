@@ -6,13 +6,14 @@ from dataclasses import replace
 
 from tabletop.engine.bench import Job
 from tabletop.engine.observation import STOPPED, Observation
-from tabletop.repairs.code import Clues, Code, last_line
-from tabletop.repairs.edits import edits_of
-from tabletop.repairs.evidence import Probe
-from tabletop.repairs.progress import PLAIN_SLIP, alike, differ, worth_of_a_step
-from tabletop.repairs.text import Edit
-from tabletop.repairs.versions import MOST_STEPS, Version
+from tabletop.repairs import blocks, conditions, members, names, statements, values
+from tabletop.repairs.code import Clues, Code, Edit, Splice, last_line
+from tabletop.repairs.kinds import Kind
+from tabletop.repairs.versions import MOST_STEPS, Probe, Version
 from tabletop.verdicts.checks import Trial
+
+# These slips raise a TypeError. Where there was none, such an edit could pass only by luck.
+_SHOW_AS_ERRORS = (Kind.SPARE_CALL, Kind.SQUARE, Kind.ONE_PAIR, Kind.SPARE_SELF)
 
 # Each round tries edits up to a cost: singly, and then in runs. A run starts from so many leads
 # at each depth, of at least this worth.
@@ -26,6 +27,22 @@ _MOST_MEASURED = 32
 _MOST_CAUGHT_OUT = 5
 # Having found an edit that leaves other faults, look this much further for a better one.
 _FURTHER_COST, _FURTHER_EDITS, _MOST_RIVALS = 2.5, 300, 6
+
+# The most that an edit costs if it mends a plain slip.
+PLAIN_SLIP = 2.0
+
+
+def edits_of(code: Code) -> list[Edit]:
+    """Where two edits give the same text, the likelier one names the change."""
+    families = [each.edits for each in (members, names, conditions, values, statements, blocks)]
+    edits = (edit for family in (*families, blocks.additions) for edit in family(code))
+    found: dict[Splice, Edit] = {}
+    for edit in sorted(edits, key=lambda x: x.cost):
+        start, end, new = edit.splice
+        is_idle = edit.kind in _SHOW_AS_ERRORS and code.clues.error != "TypeError"
+        if code.text[start:end] != new and not is_idle:
+            found.setdefault(edit.splice, edit)
+    return list(found.values())
 
 
 class Goal:
@@ -199,3 +216,31 @@ def _usual_size(code: Code) -> int:
     """How many characters an edit needs compiled. A long function has more edits than a short."""
     sizes = [code.end_of(last_line(f.node)) - code.start_of(f.node.lineno) for f in code.in_play]
     return sum(size * size for size in sizes) // max(1, 2 * sum(sizes))
+
+
+def worth_of_a_step(probe: Probe, now: Observation, seen: Observation, edit: Edit) -> float:
+    """For an edit after which the scenario still fails, but in another way."""
+    if now.error:
+        return 2 if edit.kind.is_slip and edit.cost <= PLAIN_SLIP else 1 if edit.cost < 4 else 0
+    if seen.error:
+        return -1
+    before, after = (_wrong_parts(probe, each) for each in (now, seen))
+    is_news = now.value is None and edit.kind.is_slip
+    return 2 if is_news or (after and after < before) else 0
+
+
+def _wrong_parts(probe: Probe, seen: Observation) -> set[int]:
+    owed = probe.expected.value
+    if not (
+        isinstance(owed, list) and isinstance(seen.value, list) and len(owed) == len(seen.value)
+    ):
+        return set()
+    return {n for n, part in enumerate(owed) if part != seen.value[n]}
+
+
+def differ(probe: Probe, seen: Observation) -> bool:
+    return bool(seen.error and not probe.expected.error) or probe.failure(seen) is not None
+
+
+def alike(one: Observation, other: Observation) -> bool:
+    return one[:5] == other[:5] and one.function == other.function

@@ -5,10 +5,9 @@ import re
 from collections.abc import Collection, Sequence
 from difflib import SequenceMatcher
 
-from tabletop.repairs.code import bound_in, first_line, last_line, parsed, walk
+from tabletop.repairs.code import Edit, Text, bound_in, first_line, last_line, parsed, walk
 from tabletop.repairs.names import near
 from tabletop.repairs.syntax import error_line
-from tabletop.repairs.text import Edit, Text
 from tabletop.verdicts.model import Line, Repair
 
 _DEFINITIONS = (ast.FunctionDef, ast.ClassDef)

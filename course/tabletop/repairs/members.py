@@ -6,6 +6,7 @@ from itertools import combinations
 
 from tabletop.repairs.code import (
     Code,
+    Edit,
     Function,
     Owner,
     first_line,
@@ -16,7 +17,6 @@ from tabletop.repairs.code import (
 )
 from tabletop.repairs.kinds import Kind
 from tabletop.repairs.names import near, spelling
-from tabletop.repairs.text import Edit
 
 _SPECIAL = [
     f"__{name}__"

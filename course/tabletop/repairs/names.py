@@ -7,9 +7,8 @@ import sys
 from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
 
-from tabletop.repairs.code import Code, Function, Site, on_self, ordered, walk
+from tabletop.repairs.code import Code, Edit, Function, Site, on_self, ordered, walk
 from tabletop.repairs.kinds import Kind
-from tabletop.repairs.text import Edit
 
 _BUILT_IN = """len range sum min max sorted list tuple str repr int abs any all print set
 enumerate isinstance reversed zip bool True False None NotImplemented"""

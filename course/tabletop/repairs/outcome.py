@@ -4,29 +4,15 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 from tabletop.repairs.charging import FoundFault, faults_in
-from tabletop.repairs.evidence import Evidence
 from tabletop.repairs.kinds import Kind
 from tabletop.repairs.listing import Listing
-from tabletop.repairs.reading import readable
-from tabletop.repairs.search import repaired, touched
-from tabletop.repairs.versions import Version
+from tabletop.repairs.search import readable, repaired, touched
+from tabletop.repairs.versions import Evidence, Version
 from tabletop.verdicts.model import Failure, Remark, Repair, Subject, Verdict
 
 # Names the mistake behind a failed verdict, from what an answer does.
 Namer = Callable[[Verdict, Subject], Remark | None]
 
-# What code of a shape that no edit foresaw could raise. The verdicts stand without a repair.
-CANNOT_EDIT = (
-    ArithmeticError,
-    AssertionError,
-    AttributeError,
-    LookupError,
-    RuntimeError,
-    StopIteration,
-    SyntaxError,
-    TypeError,
-    ValueError,
-)
 _LONGEST = 40_000
 _OTHERS_RIGHT = "This is what your code does once its other mistakes are put right."
 

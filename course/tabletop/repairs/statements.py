@@ -3,10 +3,9 @@
 import ast
 from collections.abc import Iterator
 
-from tabletop.repairs.code import Code, Function, Site, last_line, on_self, walk
+from tabletop.repairs.code import Code, Edit, Function, Site, last_line, on_self, walk
 from tabletop.repairs.kinds import Kind
 from tabletop.repairs.names import mirrored
-from tabletop.repairs.text import Edit
 
 _IN_PLACE = ("append", "extend", "insert", "remove", "reverse", "sort", "shuffle")
 

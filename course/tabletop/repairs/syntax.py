@@ -5,10 +5,9 @@ import re
 import warnings
 from collections.abc import Iterator
 
-from tabletop.repairs.code import UNREADABLE, ordered
+from tabletop.repairs.code import UNREADABLE, Edit, Text, ordered
 from tabletop.repairs.kinds import Kind
 from tabletop.repairs.names import near
-from tabletop.repairs.text import Edit, Text
 
 _HEADER = re.compile(r"\s*(def|class|if|elif|else|for|while|try|except|finally|with)\b")
 _DEFINITION = re.compile(r"\s*(?:def|class)\s+(\w+)")

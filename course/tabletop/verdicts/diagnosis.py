@@ -1,13 +1,15 @@
 """Names the mistake behind a failure. A sign is what the answer does, whatever its style."""
 
+import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
+from tabletop.engine.guard import PrintedTooMuch, RanTooLong
 from tabletop.engine.observation import STOPPED, Observation
-from tabletop.verdicts.checks import exercise_of
+from tabletop.verdicts.checks import Check, exercise_of
 from tabletop.verdicts.model import Failure, Remark, Subject, Verdict
 
 
@@ -135,3 +137,38 @@ def named(
                 if mistake.concerns(verdict.check) and mistake.sign(case):
                     return mistake.remark
     return None
+
+
+def own_mistake(check: Check, subject: Subject) -> Remark | None:
+    """The first whose scenario is true. Its first sentence is the title, and the rest the hint."""
+    for number, (sign, words) in enumerate(check.mistakes.items(), 1):
+        with suppress(NoEvidence):
+            if probed(subject, sign).value is True:
+                title, *hint = re.split(r"\.(?:\s+|$)", words.strip(), maxsplit=1)
+                return Remark(f"{check.id}-{number}", title, "".join(hint))
+    return None
+
+
+PYTHON_SLIPS = Guide()
+
+
+@PYTHON_SLIPS.mistake("domino-* hand-* board-* game-* pig-*", "A loop never ends")
+def endless_loop(case: Case) -> object:
+    """Look at what should end the loop. Does something inside it change that, every time round?"""
+    reasons = RanTooLong.reason, PrintedTooMuch.reason
+    return case.seen.error == STOPPED and case.seen.message in reasons
+
+
+@PYTHON_SLIPS.mistake("domino_player-* pig_strategy-*", "The answer is printed, not returned")
+def print_for_return(case: Case) -> object:
+    """`print` shows a value to a person. Only `return` hands it to the code that asked."""
+    return case.seen.printed.strip() and case.seen.value is None and not case.seen.error
+
+
+@PYTHON_SLIPS.mistake("*-repr", "There is a `__str__` but no `__repr__`")
+def str_without_repr(case: Case) -> object:
+    """A notebook and a list both use `__repr__`. Write that one: `str` and `print` use it too."""
+    return case.holds(
+        f"own = vars({case.exercise})",
+        "'__str__' in own and not any('repr' in name for name in own)",
+    )

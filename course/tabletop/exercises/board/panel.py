@@ -4,16 +4,16 @@ from itertools import pairwise
 from typing import Any
 
 from tabletop.drawing import line_svg
-from tabletop.drawing.lines import bad_joints
-from tabletop.panels.table import Table, Tile, tile_of, tiles_in
+from tabletop.drawing.pictures import bad_joints
+from tabletop.panels.state import PanelState, Tile, tile_of, tiles_in
 from tabletop.players.block import FULL_SET
-from tabletop.verdicts.difference import shown
+from tabletop.verdicts.values import shown
 
 # The pips along a line that uses all 28 tiles.
 _WHOLE_LINE = [int(pips) for pips in "00112233445566024613503625140"]
 
 
-class BoardTable(Table):
+class BoardPanel(PanelState):
     title = "A line, kept by your board class"
     picture = line_svg([(0, 1), (1, 2), (2, 3), (3, 3), (3, 6)])
     how = "You choose a tile, and then the end to lay it on."
@@ -75,4 +75,4 @@ def _call(tile: Tile, onright: bool) -> str:
     return f"b.play(domino({tile}), {onright})"
 
 
-TABLE = BoardTable
+PANEL = BoardPanel

@@ -3,10 +3,10 @@
 from typing import Any
 
 from tabletop.drawing import tiles_svg
-from tabletop.panels.table import Table
+from tabletop.panels.state import PanelState
 
 
-class DominoTable(Table):
+class DominoPanel(PanelState):
     title = "Two tiles, made by your domino class"
     picture = tiles_svg([(1, 3), (3, 1)])
     how = "You turn a tile, change the pips, and see what your methods say."
@@ -41,4 +41,4 @@ class DominoTable(Table):
         return [f"d = domino({d})", f"e = domino({e})", *["d = d.invert()"] * self.turns]
 
 
-TABLE = DominoTable
+PANEL = DominoPanel

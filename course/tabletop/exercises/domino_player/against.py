@@ -4,7 +4,7 @@ from functools import reduce
 
 from tabletop.exercises.domino_player.strength import move_or_failure
 from tabletop.panels.block_game import BlockGame, Position
-from tabletop.panels.table import Trouble, failure_sentences
+from tabletop.panels.state import Trouble, failure_sentences
 from tabletop.players.block import Game, IllegalMove, Move, deal
 from tabletop.verdicts.model import Failure
 
@@ -38,4 +38,4 @@ class AgainstPlayer(BlockGame):
         return reduce(Game.play, [move for _, _, move in self.history], deal(2, self.seed))
 
 
-TABLE = AgainstPlayer
+PANEL = AgainstPlayer

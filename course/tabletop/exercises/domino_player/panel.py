@@ -5,7 +5,7 @@ from typing import Any
 from tabletop.drawing import line_svg
 from tabletop.exercises.domino_player.strength import match_or_failure
 from tabletop.panels.block_game import ending, newest
-from tabletop.panels.table import Table, Trouble, failure_sentences
+from tabletop.panels.state import PanelState, Trouble, failure_sentences
 from tabletop.players.block import Game, told
 from tabletop.players.matches import Match
 from tabletop.players.opponents import OPPONENTS
@@ -15,7 +15,7 @@ _DEALS = 10
 _RESULTS = {1.0: "won", 0.5: "drawn", 0.0: "lost"}
 
 
-class MatchTable(Table):
+class MatchPanel(PanelState):
     title = "A match, played by your domino_player"
     picture = line_svg([(6, 6), (6, 4), (4, 4), (4, 0)])
     how = "You choose one of its games, and step through the moves."
@@ -73,4 +73,4 @@ def _news(now: Game, names: dict[int, str]) -> str:
     return f"{names[who]} {told(move)}."
 
 
-TABLE = MatchTable
+PANEL = MatchPanel

@@ -6,17 +6,15 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from tabletop.engine.observation import STOPPED, Observation
-from tabletop.engine.plain_data import as_data
+from tabletop.engine.observation import STOPPED, Observation, as_data
 from tabletop.players import domino_probe
 from tabletop.players.block import Game, IllegalMove, Move, as_move
 from tabletop.players.domino_probe import FIRST_LETTER, MOVES, NOT_A_MOVE
-from tabletop.players.duels import Duel, play_duels
-from tabletop.players.matches import Match
+from tabletop.players.matches import Duel, Match, play_duels
 from tabletop.players.opponents import OPPONENTS
 from tabletop.verdicts.borrowing import borrowing
-from tabletop.verdicts.difference import shown
 from tabletop.verdicts.model import Failure, Finding, Subject
+from tabletop.verdicts.values import shown
 
 _LESSON_DEALS = 500
 _LEGAL = "a legal move, (tile, onright)"

@@ -1,7 +1,7 @@
 """Lesson 4: a whole game of Block, refereed by the student's `game`."""
 
 from tabletop.panels.block_game import FRIEND, BlockGame, Position
-from tabletop.panels.table import Trouble, tiles_in
+from tabletop.panels.state import Trouble, tiles_in
 from tabletop.players.block import Move
 from tabletop.players.opponents import OPPONENTS
 
@@ -11,7 +11,7 @@ _STATE = (
 )
 
 
-class GameTable(BlockGame):
+class GamePanel(BlockGame):
     title = "Block, refereed by your game class"
     how = "You choose a tile to lay it, against a friend or the computer."
     opponents = (*OPPONENTS, FRIEND)
@@ -38,4 +38,4 @@ class GameTable(BlockGame):
         ]
 
 
-TABLE = GameTable
+PANEL = GamePanel

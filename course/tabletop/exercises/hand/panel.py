@@ -3,11 +3,11 @@
 from typing import Any
 
 from tabletop.drawing import tiles_svg
-from tabletop.panels.table import Table, Tile, tile_of, tiles_in
+from tabletop.panels.state import PanelState, Tile, tile_of, tiles_in
 from tabletop.players.block import FULL_SET
 
 
-class HandTable(Table):
+class HandPanel(PanelState):
     title = "Seven tiles, held by your hand class"
     picture = tiles_svg([(0, 1), (5, 2), (6, 6), (3, 4), (0, 0), (2, 6), (1, 3)])
     how = "You choose a tile to play it, and see what your methods say."
@@ -38,4 +38,4 @@ class HandTable(Table):
         self.lines.append(call)
 
 
-TABLE = HandTable
+PANEL = HandPanel

@@ -4,8 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import cache, partial
 from typing import NamedTuple
 
-from tabletop.engine.observation import STOPPED, Observation
-from tabletop.engine.plain_data import as_data
+from tabletop.engine.observation import STOPPED, Observation, as_data
 from tabletop.exercises.house_pig.cards import Card, Ending, card_for, read_deck, tidied
 from tabletop.verdicts.checks import Trial
 from tabletop.verdicts.judge import run_part

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from tabletop.drawing import dice_svg
 from tabletop.exercises.house_pig.cards import STATE, card_for
 from tabletop.exercises.house_pig.judging import kits_deck, typed_id
-from tabletop.panels.table import Table, Trouble
+from tabletop.panels.state import PanelState, Trouble
 
 
 class HousePosition(NamedTuple):
@@ -16,7 +16,7 @@ class HousePosition(NamedTuple):
     target: int
 
 
-class HouseTable(Table):
+class HousePanel(PanelState):
     title = "Pig, by your house rules"
     picture = dice_svg([4, 4, 6])
     how = "You and a friend take turns to press Roll or Hold."
@@ -80,4 +80,4 @@ def _told(before: HousePosition, move: str, after: HousePosition) -> str:
     return f"{did}. The turn total is {after.turn_total}."
 
 
-TABLE = HouseTable
+PANEL = HousePanel

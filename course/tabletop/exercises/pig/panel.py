@@ -1,11 +1,11 @@
 """Lesson 6: a game of Pig, refereed by the student's `pig`."""
 
 from tabletop.panels.pig_game import TARGETS, PigGame, PigPosition
-from tabletop.panels.table import Trouble
-from tabletop.verdicts.difference import shown
+from tabletop.panels.state import Trouble
+from tabletop.verdicts.values import shown
 
 
-class PigTable(PigGame):
+class PigPanel(PigGame):
     title = "Pig, kept by your pig class"
     how = "You press Roll or Hold, against a friend or the computer."
     targets = TARGETS
@@ -27,4 +27,4 @@ class PigTable(PigGame):
         return now
 
 
-TABLE = PigTable
+PANEL = PigPanel

@@ -33,4 +33,4 @@ class AgainstStrategy(PigGame):
         return self.run(f"bool(pig_strategy{now.numbers})") is True
 
 
-TABLE = AgainstStrategy
+PANEL = AgainstStrategy

@@ -5,13 +5,12 @@ from typing import Any
 
 from tabletop.drawing import dice_svg
 from tabletop.exercises.pig_strategy.strength import policy_or_failure
-from tabletop.panels.table import Table, Trouble, failure_sentences
-from tabletop.players.pig_exact import optimal, win_chance
-from tabletop.players.pig_policy import Policy, hold_at, hold_points
+from tabletop.panels.state import PanelState, Trouble, failure_sentences
+from tabletop.players.pig_exact import Policy, hold_at, hold_points, optimal, win_chance
 from tabletop.verdicts.model import Failure
 
 
-class StrategyTable(Table):
+class StrategyPanel(PanelState):
     title = "Your strategy, beside the best one"
     picture = dice_svg([6, 5, 4, 5])
     how = "You try limits with a slider, and see where each strategy holds."
@@ -59,4 +58,4 @@ def _map(policy: Policy) -> list[list[int]]:
     return points
 
 
-TABLE = StrategyTable
+PANEL = StrategyPanel

@@ -6,8 +6,7 @@ from typing import Any
 
 from tabletop.engine.observation import Observation
 from tabletop.players import pig_probe
-from tabletop.players.pig_exact import win_chance
-from tabletop.players.pig_policy import TARGET, Policy, policy_from
+from tabletop.players.pig_exact import TARGET, Policy, policy_from, win_chance
 from tabletop.verdicts.borrowing import borrowing
 from tabletop.verdicts.model import Failure, Finding, Subject
 

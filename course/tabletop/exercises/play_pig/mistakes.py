@@ -4,7 +4,7 @@ from typing import Any
 
 from tabletop.engine.guard import PrintedTooMuch, RanTooLong
 from tabletop.players.pig_moves import as_script
-from tabletop.verdicts.compare_rehearsals import Step, numbers_in, steps_of
+from tabletop.verdicts.compare import Step, numbers_in, steps_of
 from tabletop.verdicts.diagnosis import Case, Guide
 
 

@@ -5,13 +5,13 @@ from typing import Any
 
 from tabletop.drawing import dice_svg
 from tabletop.panels.pig_game import TARGETS
-from tabletop.panels.table import Table, Trouble
-from tabletop.verdicts.difference import shown
+from tabletop.panels.state import PanelState, Trouble
+from tabletop.verdicts.values import shown
 
 _MOST_THROWS_A_CLICK = 20
 
 
-class LoopTable(Table):
+class LoopPanel(PanelState):
     title = "Pig, run by your play_pig loop"
     picture = dice_svg([6, 5, 1])
     how = "You press Roll or Hold, and your loop gets that as its reply."
@@ -90,4 +90,4 @@ def _win(returned: object) -> str:
     return ""
 
 
-TABLE = LoopTable
+PANEL = LoopPanel

@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from tabletop.display.errors import error_text
+from tabletop.display.telling import error_text
 from tabletop.drawing import tiles_svg
 from tabletop.exercises.test_fives.line_up import HINTS, SUSPECTS, fault_of, line_up
-from tabletop.panels.table import Table
+from tabletop.panels.state import PanelState
 
 
-class LineUpTable(Table):
+class LineUpPanel(PanelState):
     title = "The line-up, tried by your tests"
     how = "See which suspects your tests have caught, and ask for a tip-off about the others."
     picture = tiles_svg([(4, 1), (5, 5), (6, 4), (3, 2)])
@@ -38,4 +38,4 @@ class LineUpTable(Table):
         }
 
 
-TABLE = LineUpTable
+PANEL = LineUpPanel

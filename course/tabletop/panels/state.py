@@ -5,14 +5,14 @@ from functools import partial
 from random import Random
 from typing import Any, ClassVar, NamedTuple
 
-from tabletop.display.errors import error_sentences, error_text
 from tabletop.display.html import render
+from tabletop.display.telling import error_sentences, error_text
 from tabletop.drawing import pairs_in
 from tabletop.engine.guard import Namespace
 from tabletop.engine.observation import Observation
-from tabletop.verdicts.difference import shown
-from tabletop.verdicts.live import live_subject
 from tabletop.verdicts.model import Failure, Subject
+from tabletop.verdicts.subjects import live_subject
+from tabletop.verdicts.values import shown
 
 Tile = tuple[int, int]
 
@@ -32,7 +32,7 @@ class Readout(NamedTuple):
     trouble: tuple[str, ...] = ()
 
 
-class Table:
+class PanelState:
     """Keeps the moves and not the student's objects, so each click uses their newest code.
 
     A control named `x` calls `on_x(value)`. `look` gives the template its values.
@@ -97,7 +97,7 @@ class Table:
 
     def html(self, paused: bool = False) -> str:
         template = self.template or f"exercises/{self.exercise}/panel.html"
-        return render(template, table=self, paused=paused, **self.values)
+        return render(template, state=self, paused=paused, **self.values)
 
     def require_answer(self) -> None:
         if not callable(self.namespace.get(self.exercise)):

@@ -1,9 +1,12 @@
-"""Waits only once for a constructor that never ends, though every check has to call it."""
+"""Observes an answer: live in a notebook, and without waiting twice for code that never ends."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 
-from tabletop.engine.guard import RanTooLong
+from tabletop.engine.guard import Guard, Namespace, RanTooLong
 from tabletop.engine.observation import Observation
+from tabletop.engine.scenarios import observe
+from tabletop.verdicts.model import Subject
 
 # Observes scenarios, with this share of the usual time for each.
 TimedObserver = Callable[[Sequence[str], float], list[Observation]]
@@ -11,7 +14,7 @@ TimedObserver = Callable[[Sequence[str], float], list[Observation]]
 _SHORT_SHARE = 0.05
 
 
-class Patience:
+class HangMemory:
     """For one answer. With `anywhere`, any function that has hung is waited for only once."""
 
     def __init__(self, anywhere: bool = False) -> None:
@@ -33,3 +36,14 @@ class Patience:
 
 def _timed_out(seen: list[Observation]) -> bool:
     return bool(seen) and seen[-1].message == RanTooLong.reason
+
+
+def live_subject(wanted: Iterable[str], namespace: Namespace) -> Subject:
+    """The `wanted` names that `namespace` holds, to be observed under a guard."""
+    names = {name: namespace[name] for name in wanted if name in namespace}
+
+    def observer(scenarios: Sequence[str], seconds: float) -> list[Observation]:
+        with Guard([namespace], cpu_seconds=seconds) as guard:
+            return observe(scenarios, names, guard)
+
+    return Subject(partial(HangMemory(anywhere=True).observe, observer))
