@@ -4,25 +4,38 @@ name: boneyard
 channels:
   - conda-forge
 dependencies:
-  - python>=3.11,<3.14
+  - python>=3.11.4,<3.14
+  - alembic>=1.13
   - anywidget>=0.9.18
   - charset-normalizer>=3.4
+  - clevercsv>=0.8.3
+  - dateparser>=1.2.1
   - filelock>=3.16
   - ipykernel>=6.29
+  - ipython>=8.20
   - ipywidgets>=8.1
   - jinja2>=3.1
+  - jupyter_core>=5.7
+  - jupyter_server>=2.14
   - jupyterlab>=4.4
+  - jupytext>=1.16
   - markdown-it-py>=3.0
-  - matplotlib-base>=3.8
+  - markupsafe>=2.1
   - msgspec>=0.19
+  - nbconvert>=7.16
+  - nbformat>=5.10
   - nbgrader>=0.9.5,<0.10
   - nbval
   - numpy>=1.26
-  - pip
   - openpyxl>=3.1
+  - pathvalidate>=3.2
+  - pip
   - psutil>=5.9
   - pytest
-  - python-dateutil>=2.8
+  - python-tzdata>=2024.1
   - pyyaml>=6.0
-  - rich>=13.7
-  - typer>=0.15
+  - rich>=13.8
+  - sqlalchemy>=2.0.30
+  - tornado>=6.4
+  - traitlets>=5.14
+  - typer>=0.16

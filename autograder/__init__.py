@@ -1,19 +1,14 @@
 """What instructors run. The names in `__all__` are public; the modules behind them are not."""
 
-import sys
 from importlib import import_module
 from typing import Any
-
-# jsonschema takes this optional package if it can, and spends seconds on a grammar for IRIs.
-# Nothing here has an IRI to check.
-sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
 
 # Loaded on first use, so that `boneyard --help` answers at once.
 _HOMES = {
     "Check": "tabletop.verdicts.checks",
     "Exercise": "autograder.exercises._exercise",
     "Trial": "tabletop.verdicts.checks",
-    "verify": "autograder.stock.verification",
+    "verify": "autograder.grader.verification",
 }
 
 __all__ = sorted(_HOMES)

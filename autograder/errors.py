@@ -1,5 +1,18 @@
-"""The error that the command line shows without a traceback."""
+"""What Boneyard tells an instructor to put right."""
 
 
 class BoneyardError(Exception):
-    """Something that the user can put right. The message names the cause and the next step."""
+    """Shown without a traceback. The message names the cause and the next step."""
+
+
+def with_step(cause: str, step: str) -> str:
+    """A reason to hold a mark. The student may read the `cause`, and only the instructor the rest."""
+    return f"{cause}\n{step}"
+
+
+def cause_of(reason: str) -> str:
+    return reason.partition("\n")[0]
+
+
+def in_a_line(*reasons: str) -> str:
+    return " ".join(reasons).replace("\n", " ")

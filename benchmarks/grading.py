@@ -22,13 +22,11 @@ from tempfile import TemporaryDirectory
 import nbformat
 import psutil
 
-from autograder.cli._opening import opened
-from autograder.demo.faults import FAULTS
-from autograder.demo.work import Work
-from autograder.folder.course import Course
-from autograder.folder.gradebook import put_scripts_on_path
-from autograder.grading.standings import standings
-from autograder.release.creation import create_course
+from autograder.authoring.creation import create_course
+from autograder.authoring.synthetic import FAULTS, Work
+from autograder.course.folder import Course
+from autograder.ledger.opening import opened
+from tests.support.commands import STOCK
 from tests.support.damage import ACCIDENTS, TO_CELLS, TO_FILES
 from tests.support.downloads import write_files
 
@@ -62,27 +60,30 @@ def timed(course: Course, *command: str) -> tuple[float, float]:
     program = Path(sysconfig.get_path("scripts"), command[0])
     start, peak = time.perf_counter(), 0
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    process = psutil.Popen([program, *command[1:]], cwd=course.root, **quiet)
+    # nbgrader starts `alembic` from PATH.
+    path = {"PATH": f"{program.parent}{os.pathsep}{os.environ['PATH']}"}
+    process = psutil.Popen([program, *command[1:]], cwd=course.root, env=os.environ | path, **quiet)
     status = None
     while status is None:
         with suppress(psutil.Error):
             family = [process, *process.children(recursive=True)]
             peak = max(peak, sum(each.memory_info().rss for each in family))
         with suppress(psutil.TimeoutExpired):
-            status = process.wait(0.5)
+            status = process.wait(0.2)
     if status:
         raise SystemExit(f"{' '.join(command)} failed")
     return time.perf_counter() - start, peak / 1e6
 
 
 def wrong_marks(course: Course, expected: dict[str, set[str]]) -> list[str]:
-    with opened(ASSIGNMENT, course.root) as it:
-        everyone = {each.student: each for each in standings(*it)}
+    with opened(course, ASSIGNMENT) as ledger:
+        everyone = {each.student: each for each in ledger.standings(ASSIGNMENT)}
     return [
         student
         for student, fails in expected.items()
         if everyone[student].status != "waiting for manual marks"
-        or fails != {m.cell for m in everyone[student].marks if not m.written and not m.earned}
+        or fails
+        != {m.cell.id for m in everyone[student].marks if m.cell.role == "test" and not m.earned}
     ]
 
 
@@ -93,18 +94,17 @@ def without_hidden_tests(course: Course) -> None:
         for cell in notebook.cells:
             cell.source = cell.source.partition("### BEGIN HIDDEN TESTS")[0]
         nbformat.write(notebook, path)
-    timed(course, "nbgrader", "generate_assignment", ASSIGNMENT, "--force")
+    timed(course, "nbgrader", "generate_assignment", ASSIGNMENT, "--force", *STOCK)
 
 
 def stock_seconds(course: Course, students: int, right: bool) -> float:
     for number in range(students):
         hand_in(course, number, right)
     steps = ("autograde", "generate_feedback")
-    return sum(timed(course, "nbgrader", step, ASSIGNMENT)[0] for step in steps) / students
+    return sum(timed(course, "nbgrader", step, ASSIGNMENT, *STOCK)[0] for step in steps) / students
 
 
 def main(students: int, stock: int, right: bool, scratch: Path) -> None:
-    put_scripts_on_path()
     course = create_course(scratch / "ours")
     peer, bare = (Course(shutil.copytree(course.root, scratch / name)) for name in ("peer", "bare"))
     expected = {f"s{number:04}": hand_in(course, number, right) for number in range(students)}

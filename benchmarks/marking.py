@@ -1,30 +1,22 @@
 """From Enter to the next answer, beside Formgrader's page: python -m benchmarks.marking [SIZE]
 
-The class hands in `pig`, and has 1,000 students unless a size is given. One student is really
-graded, and the others are copies with answers of their own.
+The class hands in `pig`, and has 1,000 students unless a size is given.
 """
 
-import shutil
 import statistics
 import sys
 import time
-from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from autograder.cli._opening import opened
-from autograder.folder.attempts import hand_in_digest
-from autograder.folder.results import read_result, write_result
-from autograder.folder.rows import notebook_rows
-from autograder.grading.saving import save_scores
-from autograder.release.creation import create_course
+from autograder.authoring.creation import create_course
 from tests.support.browser import chromium, jupyterlab
+from tests.support.commands import open_gradebook
 from tests.support.marking import (
     graded_class,
     manual_scores,
     marking_server,
     open_page,
-    written_answer,
 )
 
 ANSWERS, FORMGRADER_PAGES = 60, 5
@@ -43,28 +35,6 @@ TIMER = """() => {
     requestAnimationFrame(() => setTimeout(() => taken.push(performance.now() - since)));
   }).observe(document.querySelector("#answer"), { childList: true });
 }"""
-
-
-def copy_student(course, size):
-    first, results = read_result(course, "s0", "pig"), []
-    for number in range(1, size):
-        student, text = f"s{number}", written_answer(number)
-        for folder in (course.submitted, course.autograded):
-            path = shutil.copytree(folder("s0", "pig"), folder(student, "pig")) / f"{LESSON}.ipynb"
-            path.write_bytes(path.read_bytes().replace(written_answer(0).encode(), text.encode()))
-        result = replace(
-            first,
-            student=student,
-            hand_in=hand_in_digest(course.submitted(student, "pig")),
-            answers=first.answers | {LESSON: first.answers[LESSON] | {QUESTION: text}},
-            sizes=first.sizes | {LESSON: path.stat().st_size},
-        )
-        write_result(course, "pig", result)
-        results.append(result)
-    with opened("pig", course.root) as it:
-        save_scores(it.book, it.assignment, results)
-        it.book.db.commit()
-        return [row.id for key, row in notebook_rows(it.book, "pig").items() if key[1] == LESSON]
 
 
 def ours(browser, course, scratch, count):
@@ -98,8 +68,9 @@ def formgrader(browser, course, submissions):
 def main(size):
     with TemporaryDirectory() as scratch, chromium() as browser:
         course = create_course(Path(scratch, "course"))
-        graded_class(course, 1)
-        submissions = copy_student(course, size)
+        graded_class(course, size)
+        with open_gradebook(course) as book:
+            submissions = [each.id for each in book.notebook_submissions(LESSON, "pig")]
         taken = ours(browser, course, Path(scratch), min(ANSWERS, size - 1))
         median, peer = map(statistics.median, (taken, formgrader(browser, course, submissions)))
     print(f"{size} students, {len(taken)} answers, one every {SECONDS_AN_ANSWER} s")

@@ -11,8 +11,7 @@ import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from autograder.folder.course import Course
-from autograder.folder.gradebook import put_scripts_on_path
+from autograder.course.folder import Course
 from benchmarks.grading import timed
 from tests.support.downloads import write_files
 from tests.support.numpy_course import ANSWERS, SLIPS, filled_in, numpy_course, stored_scores
@@ -32,7 +31,6 @@ def hand_in(root: Path, students: int) -> None:
 
 
 def main(students: int, stock: int, scratch: Path) -> None:
-    put_scripts_on_path()
     ours = Course(numpy_course(scratch / "ours"))
     timed(ours, "nbgrader", "generate_assignment", "rain")
     peer = Course(shutil.copytree(ours.root, scratch / "peer"))

@@ -16,12 +16,11 @@ import nbformat
 import psutil
 from playwright.sync_api import Browser, expect
 
-from autograder.files import files_under
-from autograder.release.creation import create_course
-from autograder.release.site.building import build_site
-from autograder.release.site.fetching import fetch_pyodide
-from autograder.release.site.lite import kernel_extension, run_build
-from autograder.release.site.runtime import KERNEL_PACKAGES, Runtime
+from autograder.authoring.creation import create_course
+from autograder.authoring.site.building import build_site, kernel_extension, run_build
+from autograder.authoring.site.fetching import fetch_pyodide
+from autograder.authoring.site.runtime import KERNEL_PACKAGES, Runtime
+from autograder.course.files import files_under
 from tests.support.answers import MODELS
 from tests.support.browser import chromium
 from tests.support.site import Visitor, published

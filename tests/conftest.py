@@ -4,9 +4,9 @@ import shutil
 import pytest
 from hypothesis import HealthCheck, settings
 
-from autograder.examine.examiner import Examiner
-from autograder.folder.course import Course
-from autograder.release.creation import create_course
+from autograder.authoring.creation import create_course
+from autograder.course.folder import Course
+from autograder.grader.examiner import Examiner
 from autograder.sandbox.runner import Sandbox
 
 settings.register_profile(

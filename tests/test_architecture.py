@@ -3,21 +3,25 @@ import subprocess
 import sys
 import tomllib
 from graphlib import CycleError, TopologicalSorter
+from importlib.metadata import packages_distributions
 
 import pytest
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 import autograder
 import tabletop.players
-from tests.support.commands import REPOSITORY
+from tests.support.commands import REPOSITORY, boneyard
 from tests.support.downloads import write_files
 
 STUDENTS_HAVE = {"IPython", "anywidget", "ipywidgets", "jinja2", "markupsafe", "numpy", "traitlets"}
-
+IN_THE_BROWSER = {"js", "pyodide", "pyodide_kernel", "piplite", "micropip"}
+RUN_AS_PROGRAMS = {"ipykernel", "jupyterlab", "jupyterlite-core"}
 
 # Each uses only those before it.
 LAYERS = {
-    "autograder": "errors files folder exercises sandbox rebuild sheets lms intake examine stock "
-    "record explain grading pages marking export release play demo cli",
+    "autograder": "errors course lms ledger rebuild intake sandbox exercises reports grader marking "
+    "authoring stock takeover cli",
     "tabletop": "engine notebooks drawing players verdicts repairs display panels exercises "
     "lesson workshop",
 }
@@ -102,6 +106,32 @@ def test_each_package_uses_only_those_before_it(package):
     assert edges and [(a, b) for a, b in edges if layer(b) > layer(a)] == []
 
 
+def test_what_is_imported_is_declared_and_what_is_declared_is_used():
+    project = tomllib.loads((REPOSITORY / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    needs = project["dependencies"] + project["optional-dependencies"]["site"]
+    declared = {canonicalize_name(Requirement(each).name) for each in needs}
+    modules = (packages("autograder") | packages("course/tabletop")) - {*FOLDERS, *IN_THE_BROWSER}
+    owners = packages_distributions()
+    imported = {canonicalize_name(name) for module in modules for name in owners[module]}
+    assert declared ^ imported == RUN_AS_PROGRAMS | {"tzdata"}
+
+
+def test_importing_it_changes_no_other_program():
+    script = (
+        "import sys, nbgrader.converters as c, glob; was = dict(vars(c.BaseConverter)); "
+        "import autograder.cli, autograder.takeover, autograder.stock, autograder.authoring.release; "
+        "assert dict(vars(c.BaseConverter)) == was and c.base.glob is glob; "
+        "assert None not in sys.modules.values()"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_help_is_grouped_and_gives_a_flag_no_value(tmp_path):
+    assert "Hand it back" in boneyard(tmp_path, "--help")
+    for command in ([], ["grade"], ["learn"], ["student", "remove"], ["play"]):
+        assert "bool" not in boneyard(tmp_path, *command, "--help").lower()
+
+
 def test_the_public_names():
     assert autograder.__all__ == ["Check", "Exercise", "Trial", "verify"]
     kit = ["check", "draw", "earlier", "pack", "panel", "plot", "progress", "rehearse", "summary"]
@@ -121,9 +151,14 @@ def test_help_loads_nothing_heavy():
 
 def test_the_environment_files_agree_with_the_package():
     def text(name):
-        return (REPOSITORY / name).read_text(encoding="utf-8").replace("-base", "")
+        return (
+            (REPOSITORY / name)
+            .read_text(encoding="utf-8")
+            .replace("jupyter_", "jupyter-")
+            .replace("python-", "")
+        )
 
-    needed = set(tomllib.loads(text("pyproject.toml"))["project"]["dependencies"]) - {"tzdata"}
+    needed = set(tomllib.loads(text("pyproject.toml"))["project"]["dependencies"])
     students = set(text("course/handout/requirements.txt").split())
     assert students <= needed <= set(text("environment.yml").split())
     assert students <= set(text("course/handout/environment.yml").split())

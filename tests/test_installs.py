@@ -11,7 +11,7 @@ from pathlib import Path
 import nbformat
 import pytest
 
-from autograder.demo.work import Work
+from autograder.authoring.synthetic import Work
 from tests.support.commands import REPOSITORY, SCRIPTS
 from tests.support.downloads import write_files
 
@@ -39,14 +39,14 @@ def test_a_wheel_works_when_called_by_its_full_path(python, tmp_path):
     run(sys.executable, "-m", "build", "-wn", "-o", tmp_path, REPOSITORY, cwd=tmp_path)
     (wheel,) = tmp_path.glob("*.whl")
     run(python, "-m", "pip", "install", "--no-deps", "--no-index", "-I", wheel, cwd=tmp_path)
-    assert (python.parents[1] / "etc/jupyter/nbgrader_config.json").is_file()
+    assert not (python.parents[1] / "etc").exists(), "it must change no other nbgrader course"
     where = run(python, "-c", "import tabletop; print(tabletop.__file__)", cwd=tmp_path)
     assert Path(where.strip()).is_relative_to(python.parents[1])
     assert "46 / 58" in run(python.with_name("boneyard"), "demo", "la démo", cwd=tmp_path)
     run(python.with_name("boneyard"), "learn", "--no-lab", cwd=tmp_path)
     lessons = len(list(REPOSITORY.glob("course/source/*/*.ipynb")))
     assert len(list(tmp_path.glob("boneyard-lessons/*/*.ipynb"))) == lessons > 0
-    assert list(python.parents[1].glob("lib/*/*/autograder/release/site/extension/entry.js"))
+    assert list(python.parents[1].glob("lib/*/*/autograder/authoring/site/extension/entry.js"))
 
 
 def test_the_students_zip_needs_no_part_of_this_project(python, pristine, tmp_path):

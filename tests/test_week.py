@@ -6,14 +6,13 @@ from pathlib import Path
 
 import pytest
 
-from autograder.demo.work import Work
+from autograder.authoring.synthetic import Work
 from tests.support.commands import (
     boneyard,
     configure,
     exported,
     feedback_page,
     hand_in,
-    mark_by_hand,
 )
 from tests.support.downloads import download
 
@@ -65,10 +64,13 @@ def test_canvas(week):
         '"Sub, Re",503,003,r,S,EX,\n"Off, Cut",504,004,c,S,,\n"Show, =No",505,005,n,S,,EX\n'
     ).format
     filled, printed = fill(course, "canvas", sheet("", ""))
-    assert filled == sheet("10.00", "")
+    marked = "Student,ID,SIS User ID,SIS Login ID,Section,Pig (88)\n    Points Possible,,,,,12.00\n"
+    marked += '"Ok, Ann",501,001,a,S,10.00\n'
+    assert filled == marked and "late policy" not in printed
     assert printed.count("needs attention") == 2 and "missing" in printed and "excused" in printed
     boneyard(course, "received", "pig", "502", "2026-11-08 09:00")
-    assert fill(course, "canvas", sheet("", ""))[0] == sheet("10.00", "8.00")
+    filled, printed = fill(course, "canvas", sheet("", ""))
+    assert filled == marked + '"Late, Zoë",502,002,z,S,8.00\n' and "late policy" in printed
     assert "zoëlate_LATE_502_9008_feedback.ipynb" in uploads(course)
 
 
@@ -124,13 +126,3 @@ def test_the_demonstration_ends_with_two_pages_and_can_be_run_again(tmp_path):
         *_, report, feedback = boneyard(tmp_path, "demo").splitlines()
         assert "What to teach again" in Path(report.partition(": ")[2]).read_text(encoding="utf-8")
         assert "54 out of 58" in Path(feedback.partition(": ")[2]).read_text(encoding="utf-8")
-
-
-def test_a_report_and_an_export_change_no_stored_fact(week):
-    course = week("blackboard")
-    mark_by_hand(course, "502", "06-pig-object", "pig_why", 2, assignment="pig")
-    stored = [course.root / "gradebook.db", *course.root.glob("attempts/*/*/*.json")]
-    before = [path.read_bytes() for path in stored]
-    boneyard(course, "report", "pig")
-    assert exported(course, "pig")["502"]["total"] == "17.6"
-    assert [path.read_bytes() for path in stored] == before

@@ -9,7 +9,7 @@ from pathlib import Path
 import nbformat
 from nbclient import NotebookClient
 
-from autograder.folder.course import bundled
+from autograder.course.folder import bundled
 
 _WIDGET = "application/vnd.jupyter.widget-view+json"
 

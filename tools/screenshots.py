@@ -8,8 +8,8 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from autograder.demo.work import Work
-from autograder.folder.course import Course
+from autograder.authoring.synthetic import Work
+from autograder.course.folder import Course
 from tests.support.answers import edited
 from tests.support.browser import chromium, jupyterlab
 from tests.support.commands import REPOSITORY, boneyard

@@ -1,32 +1,45 @@
-"""The `boneyard` command: each module's `commands`, which import their work only when called.
-
-A module whose name starts with an underscore is a helper.
-"""
+"""The `boneyard` command. It parses and prints, and imports a command's work only when called."""
 
 import gc
 import io
 import sys
-from importlib import import_module
+from collections.abc import Callable
 from importlib.metadata import version
-from pkgutil import iter_modules
 from typing import Annotated
 
 import typer
 from traitlets import TraitError
 
-from autograder.cli._console import errors
+from autograder.cli import decisions, grading, learning, results, setting_up
+from autograder.cli.terminal import Command, Group, errors
+from autograder.course.folder import FORMAT
 from autograder.errors import BoneyardError
-from autograder.folder.course import FORMAT
 
 app = typer.Typer(
+    cls=Group,
     help="Learn Python classes through dominoes and Pig, or teach the course and grade it.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for module in iter_modules(__path__):
-    if not module.name.startswith("_"):
-        app.add_typer(import_module(f"{__name__}.{module.name}").commands)
+_GROUPS: dict[str, list[Callable[..., None] | typer.Typer]] = {
+    "Learn and play": [learning.learn, learning.play],
+    "Start the term": [setting_up.demo, setting_up.init, setting_up.adopt, setting_up.roster],
+    "Hand out an assignment": [setting_up.new, setting_up.release, setting_up.site, decisions.due],
+    "Grade it": [grading.grade, grading.undo, grading.mark],
+    "Decide for one student": [
+        *(decisions.extend, decisions.received, decisions.excuse, decisions.adjust),
+        *(results.history, decisions.student),
+    ],
+    "Hand it back": [results.export, results.report],
+    "Look after the term": [results.status, results.totals, setting_up.upgrade],
+}
+for panel, commands in _GROUPS.items():
+    for command in commands:
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, rich_help_panel=panel)
+        else:
+            app.command(cls=Command, rich_help_panel=panel)(command)
 
 
 def _show_version(asked: bool) -> None:
@@ -45,7 +58,7 @@ def _options(
 
 
 def main() -> None:
-    # Importing nbgrader makes many objects and no garbage, so frequent collections find nothing.
+    # Reading a ledger makes many objects and no garbage, so frequent collections find nothing.
     gc.set_threshold(50_000)
     # A name that the terminal cannot show must not stop a run.
     for stream in (sys.stdout, sys.stderr):

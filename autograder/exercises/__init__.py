@@ -5,10 +5,9 @@ from functools import cache
 from importlib import import_module
 from pathlib import Path
 
+from autograder.course.folder import EXERCISES
 from autograder.errors import BoneyardError
 from autograder.exercises._exercise import Exercise
-
-ADDED_FOLDER = "exercises"
 
 
 def _names_in(folder: Path) -> list[str]:
@@ -21,7 +20,7 @@ BUILT_IN = _names_in(Path(__file__).parent)
 
 def added_names(root: Path) -> list[str]:
     """The exercises in a course folder's own exercises/."""
-    return _names_in(root / ADDED_FOLDER)
+    return _names_in(root / EXERCISES)
 
 
 def find_exercise(name: str, root: Path | None = None) -> Exercise | None:
@@ -30,7 +29,7 @@ def find_exercise(name: str, root: Path | None = None) -> Exercise | None:
     A built-in sets `EXERCISE`, or `for_course(root)` if it differs from course to course.
     """
     if root and name in added_names(root):
-        path = root / ADDED_FOLDER / f"{name}.py"
+        path = root / EXERCISES / f"{name}.py"
         return _added(path, path.read_bytes())
     if name not in BUILT_IN:
         return None

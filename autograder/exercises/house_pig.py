@@ -3,6 +3,7 @@
 from functools import cache, partial
 from pathlib import Path
 
+from autograder.course.folder import DECKS
 from autograder.errors import BoneyardError
 from autograder.exercises._deck import further_endings
 from autograder.exercises._exercise import Exercise, source_of
@@ -20,7 +21,7 @@ _PARTS = [
 
 
 def deck_path(root: Path) -> Path:
-    return root / "decks" / f"{NAME}.json"
+    return root / DECKS / f"{NAME}.json"
 
 
 def _deck(root: Path | None) -> list[Card]:

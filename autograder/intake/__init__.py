@@ -1,1 +1,1 @@
-"""Take in: sorts downloads, folders and notebooks into submitted/<student>/<assignment>/."""
+"""From downloads, rosters and an instructor's decisions to facts in the ledger."""

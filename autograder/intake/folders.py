@@ -6,15 +6,15 @@ from collections import defaultdict
 from collections.abc import Collection
 from pathlib import Path, PurePosixPath
 
+from autograder.course.assignment import Assignment
 from autograder.errors import BoneyardError
-from autograder.folder.assignment import Assignment
-from autograder.intake.groups import ids_in
-from autograder.intake.opening import Files
 from autograder.intake.register import Register
 from autograder.rebuild.archives import archive_stem, is_archive
 from autograder.rebuild.documents import base_name
 from tabletop.notebooks import id_of
 
+# A file that was refused has its reason in place of a path.
+Files = dict[str, Path | str]
 # A date, a time or a dash between fields: these show a name to be more than an id.
 _MORE_THAN_AN_ID = re.compile(r"(?<!\d)20\d\d[-_.]\d\d[-_.]\d\d|\d, 20\d\d|\d:\d\d| - ")
 _HOW = (
@@ -28,8 +28,8 @@ def may_hold_work(name: str) -> bool:
 
 
 class Folders:
-    def __init__(self, assignment: Assignment, handout: Path, register: Register) -> None:
-        self._name, self._handout, self._register = assignment.name, handout, register
+    def __init__(self, assignment: Assignment, register: Register) -> None:
+        self._name, self._handout, self._register = assignment.name, assignment.handout, register
         self._lessons = {lesson.name.lower() for lesson in assignment.lessons}
         answers = {id_of(c) for lesson in assignment.lessons for c in lesson.with_role("answer")}
         whole = self._name.lower()
@@ -104,13 +104,11 @@ class Folders:
 
     def _is_known(self, name: str) -> bool:
         register = self._register
-        return bool(register.with_name(name)) or any(map(register.called, ids_in(name, register)))
+        return bool(register.with_name(name)) or any(map(register.called, register.ids_in(name)))
 
     def _has_handout(self, files: Files) -> bool:
-        copy = files.get(self._handout.name)
-        return (
-            isinstance(copy, Path) and self._handout.exists() and filecmp.cmp(copy, self._handout)
-        )
+        copy = files.get(f"{self._name}.zip")
+        return bool(isinstance(copy, Path) and self._handout and filecmp.cmp(copy, self._handout))
 
 
 def _is_grid(names: Collection[str]) -> bool:

@@ -1,23 +1,22 @@
-"""Matches the rows of an LMS's sheet to the course's students, and takes in its times."""
+"""Matches the rows of an LMS's sheet to the course's students, and records what only it knows."""
 
 from collections.abc import Mapping
 from datetime import datetime
 from itertools import takewhile
 from typing import NamedTuple
 
-from nbgrader.api import Gradebook
+from msgspec.structs import replace
 
+from autograder.course.clock import as_utc, read_local_time
 from autograder.errors import BoneyardError
-from autograder.folder.attempts import Attempt, History, current_attempts
-from autograder.folder.clock import as_utc, read_local_time
-from autograder.folder.course import Course
-from autograder.folder.dates import zone_of
-from autograder.folder.students import written_id
 from autograder.intake.people import explained, match
 from autograder.intake.register import Register, loosely
-from autograder.lms import systems
-from autograder.sheets.marks_sheet import MarksSheet
-from autograder.sheets.who import Who, names_agree
+from autograder.ledger.database import Ledger
+from autograder.ledger.facts import Extended, Updated, Upload
+from autograder.ledger.record import Work
+from autograder.lms import SYSTEMS
+from autograder.lms.system import MarksSheet
+from autograder.lms.who import Who, names_agree, written_id
 
 
 class MatchedSheet(NamedTuple):
@@ -28,14 +27,13 @@ class MatchedSheet(NamedTuple):
     by_name: tuple[str, ...] = ()
 
 
-def matched(
-    course: Course, assignment: str, book: Gradebook, lms: str, marks: MarksSheet
-) -> MatchedSheet:
+def _matched(ledger: Ledger, assignment: str, lms: str, marks: MarksSheet) -> MatchedSheet:
     """Stops if a name contradicts the id of a student who has handed in."""
     keys = {who: key for key, who in marks.people.items()}
-    senders = _senders(marks, lms, current_attempts(course, assignment))
-    found = match(Register(course, book, assignment), keys, senders)
-    with_work = set(course.students_with_work(assignment))
+    works = ledger.record.works[assignment].items()
+    uploads = {student: work.upload(work.current) for student, work in works if work.current}
+    found = match(Register(ledger.record, assignment), keys, _senders(marks, lms, uploads))
+    with_work = set(uploads)
     if conflicts := [each for each in found.conflicts if each.students & with_work]:
         raise BoneyardError(
             f"{explained(conflicts)}\nNothing was written. Check that {marks.sheet.name} "
@@ -59,65 +57,81 @@ def as_known_to(register: Register, lms: str, student: str, name: str) -> Who:
     own = written_id(student)
     is_plain = own in known.plain_ids
     lms_id = known.lms_ids.get(lms, "")
-    if lms_id and not systems()[lms].ids_last and register.has_roster and not known.on_roster:
+    if lms_id and not SYSTEMS[lms].ids_last and register.has_roster and not known.on_roster:
         # It may be a group's number, which the LMS would take for another person's.
         lms_id = ""
     return Who(lms, lms_id, name, known.email, (own,) if is_plain else ())
 
 
-def take_in_times(course: Course, assignment: str, sheet: MatchedSheet) -> int:
-    """Store the times that only the sheet has, and say how many were new. All or none."""
-    changed = {}
+def take_in_sheet(ledger: Ledger, name: str, lms: str, marks: MarksSheet) -> MatchedSheet:
+    """Record its times, drafts and extensions."""
+    sheet, rules = _matched(ledger, name, lms, marks), ledger.rules(name)
     for student, key in sheet.rows.items():
-        history = History.read(folder := course.attempts(student, assignment))
-        if history.current and not history.current.received and key in sheet.marks.times:
+        work = ledger.record.work(name, student)
+        until = marks.extensions.get(key, "")
+        # One that was given before has been overruled since, or else stands.
+        is_new = until and all(each.until != until for each in work.extensions)
+        if is_new and not _is_usual(until, ledger.record.due.get(name), rules.zone):
+            ledger.add(Extended(until=until, assignment=name, student=student))
+        last, attempt = work.last_delivered, work.current
+        if not (attempt and last) or last not in work.in_play:
+            continue  # The sheet is about the LMS's last attempt, which was passed over.
+        was = now = work.upload(attempt)
+        if key in marks.times and not was.received:
             try:
-                if _note_time(history, sheet.marks.times[key], zone_of(course)):
-                    changed[folder] = history
-            except BoneyardError as error:
+                now = _with_time(work, was, marks.times[key], rules.zone)
+            except _OutOfDate:
+                if not (ledger.record.due.get(name) and rules.charges(student)):
+                    continue
                 raise BoneyardError(
-                    f"In {sheet.marks.sheet.name}, the time for {sheet.marks.people[key]} is "
-                    f"needed for the late penalty. {error} Or give it with "
-                    f"`boneyard received {assignment} {written_id(student)} TIME`."
+                    f"In {marks.sheet.name}, the time for {marks.people[key]} is needed for the "
+                    "late penalty. The sheet is older than their hand-in, so download it again. Or "
+                    f"give it with `boneyard received {name} {written_id(student)} TIME`."
                 ) from None
-    for folder, history in changed.items():
-        history.write(folder)
-    return len(changed)
+        if (now := replace(now, draft=marks.drafts.get(key, now.draft))) != was:
+            ledger.add(Updated(attempt.number, now, assignment=name, student=student))
+    return sheet
 
 
-def _note_time(history: History, text: str, zone: str) -> bool:
-    """The sheet has the time of the LMS's last attempt, which may not be the one that counts."""
-    attempt, when = history.attempts[history.number - 1], read_local_time(text, zone)
-    uploads = [each for each in history.attempts if not each.is_repair]
-    last = history.last_delivered
-    if last and last.set_aside:
-        return False
+class _OutOfDate(Exception):
+    pass
 
-    def utc(moment: datetime) -> datetime:
-        return as_utc(moment, zone or "UTC")
 
-    before = [
-        utc(a.local_time) for a in takewhile(lambda a: a is not last, uploads) if a.local_time
-    ]
-    if any(utc(when) < each for each in before):
-        raise BoneyardError("The sheet is older than their hand-in, so download it again.")
-    known = attempt.local_time
-    if known and utc(when) <= utc(attempt.replaced_at or known):
-        return False
+def _utc(text: str, zone: str) -> datetime | None:
+    try:
+        return as_utc(read_local_time(text, zone), zone) if text else None
+    except BoneyardError:
+        return None
+
+
+def _is_usual(until: str, due: datetime | None, zone: str) -> bool:
+    """Moodle gives times to the minute."""
+    when = _utc(until, zone)
+    return bool(when and due and abs((when - due).total_seconds()) < 60)
+
+
+def _with_time(work: Work, upload: Upload, text: str, zone: str) -> Upload:
+    """The sheet has the time of the LMS's last attempt, which may not have been taken in."""
+    when, known = _utc(text, zone), _utc(upload.time, zone)
+    earlier = takewhile(lambda each: each is not work.last_delivered, work.attempts)
+    before = [*filter(None, (_utc(work.upload(each).time, zone) for each in earlier))]
+    if when is None:
+        return upload if known else replace(upload, time=text)
+    if any(when < each for each in before):
+        raise _OutOfDate
+    if known and when <= (_utc(upload.replaced_at, zone) or known):
+        return upload
     # A time that an earlier attempt has too came from a sheet that was out of date.
-    if known and utc(known) not in before:
-        attempt.replaced_at = when
-    else:
-        attempt.local_time = when
-    return True
+    is_replaced = known and known not in before
+    return replace(upload, replaced_at=text) if is_replaced else replace(upload, time=text)
 
 
-def _senders(marks: MarksSheet, lms: str, attempts: Mapping[str, Attempt]) -> dict[Who, str]:
+def _senders(marks: MarksSheet, lms: str, uploads: Mapping[str, Upload]) -> dict[Who, str]:
     """The rows with the id and the name under which this assignment's work came."""
     people = {loosely(who.lms_id): who for who in marks.people.values() if who.lms_id}
     return {
         who: student
-        for student, attempt in attempts.items()
-        if attempt.lms == lms and attempt.lms_id and (who := people.get(loosely(attempt.lms_id)))
-        if not (who.name and attempt.name) or names_agree(who.name, attempt.name)
+        for student, sent in uploads.items()
+        if sent.lms == lms and sent.lms_id and (who := people.get(loosely(sent.lms_id)))
+        if not (who.name and sent.name) or names_agree(who.name, sent.name)
     }

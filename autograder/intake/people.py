@@ -10,11 +10,10 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, count
 
-from autograder.folder.students import safe_id
 from autograder.intake.register import Register, Student, loosely
-from autograder.lms import systems
-from autograder.sheets.sheet import folded
-from autograder.sheets.who import Who, names_agree, names_overlap
+from autograder.lms import SYSTEMS
+from autograder.lms.sheet import folded
+from autograder.lms.who import Who, names_agree, names_overlap, safe_id
 
 _MOST_SHOWN = 20
 
@@ -104,7 +103,7 @@ class _Matcher:
         if named := {s for s in equal if any(names_agree(who.name, n) for n in self._names(s))}:
             return named
         # The institution's own id allows for a nickname. Two such ids need no name at all.
-        is_number = who.lms and systems()[who.lms].numbers_people
+        is_number = who.lms and SYSTEMS[who.lms].numbers_people
         ids = {*who.other_ids, "" if is_number else who.lms_id}
         hits = Counter(student for each in ids for student in register.with_plain_id([each]))
         enough = {s: 1 if _has_name(who) and self._names(s) else 2 for s in equal}
@@ -125,16 +124,16 @@ class _Matcher:
     def _of_possible_kind(self, who: Who) -> set[str]:
         """Those with an equal id that is not known to be of another kind."""
         found = self._register.with_plain_id(who.other_ids)
-        if who.lms and systems()[who.lms].ids_on_rosters:
+        if who.lms and SYSTEMS[who.lms].ids_on_rosters:
             for each in self._register.with_plain_id([who.lms_id]):
                 listed = self._get(each).lms_user_id
                 is_other = listed.isdecimal() and listed != who.lms_id
-                found |= set() if is_other and systems()[who.lms].numbers_people else {each}
+                found |= set() if is_other and SYSTEMS[who.lms].numbers_people else {each}
         return {s for s in found if not (who.lms_id and who.lms in self._get(s).lms_ids)}
 
     def _is_listed_as(self, who: Who, student: str) -> bool:
         """Is this the roster's `lms_user_id` for them?"""
-        is_usable = who.lms and who.lms_id and systems()[who.lms].ids_on_rosters
+        is_usable = who.lms and who.lms_id and SYSTEMS[who.lms].ids_on_rosters
         return bool(is_usable) and self._get(student).lms_user_id == who.lms_id
 
     def _is_someone_else(self, who: Who, student: str) -> bool:
@@ -142,7 +141,7 @@ class _Matcher:
         if not _has_name(who) or not names or any(names_agree(who.name, n) for n in names):
             return False
         # A number that lasts one assignment may be a group's, so there a shared word is too little.
-        is_a_persons = not who.lms or systems()[who.lms].ids_last or who.email or who.other_ids
+        is_a_persons = not who.lms or SYSTEMS[who.lms].ids_last or who.email or who.other_ids
         is_like = is_a_persons and any(names_overlap(who.name, each) for each in names)
         return not is_like or bool(self._register.with_name(who.name))
 

@@ -1,20 +1,19 @@
 """All that a course knows of who its students are, with the kind of every id."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from nbgrader.api import Gradebook
-from sqlalchemy import select
-
 from autograder.errors import BoneyardError
-from autograder.folder.attempts import History
-from autograder.folder.course import Course
-from autograder.folder.rows import STUDENTS
-from autograder.folder.students import other_ids, written_id
-from autograder.lms import systems
-from autograder.sheets.sheet import folded
-from autograder.sheets.who import Who, same_name
+from autograder.ledger.facts import Grouped, Upload
+from autograder.ledger.record import Person, Record
+from autograder.lms import SYSTEMS
+from autograder.lms.sheet import folded
+from autograder.lms.who import Who, same_name, written_id
+
+# What else is kept among a student's ids.
+NOT_IDS = ("name", "section")
 
 
 @dataclass
@@ -42,10 +41,8 @@ def loosely(id_: str) -> str:
 class Register:
     """An id that lasts only one assignment is known for `assignment` alone."""
 
-    def __init__(self, course: Course, book: Gradebook, assignment: str = "") -> None:
-        rows = {row.id: row for row in book.db.execute(select(STUDENTS))}
-        with_work = set(course.students_in("submitted"))
-        self.students = {each: Student(each) for each in sorted(rows.keys() | with_work)}
+    def __init__(self, record: Record, assignment: str = "") -> None:
+        self.students = {each: Student(each) for each in record.students()}
         self.by_lms_id: dict[tuple[str, str], str] = {}
         self._written: dict[str, str] = {}
         self._loose: dict[str, set[str]] = defaultdict(set)
@@ -53,12 +50,7 @@ class Register:
         self._names: dict[str, set[str]] = defaultdict(set)
         self._held_here: dict[tuple[str, str], str] = {}
         for student in self.students.values():
-            if row := rows.get(student.id):
-                name = " ".join(filter(None, [row.first_name, row.last_name]))
-                student.names = [name] if name else []
-                student.email, student.lms_user_id = row.email or "", row.lms_user_id or ""
-            student.on_roster = student.id not in with_work
-            self._read(course, student, assignment)
+            self._read(record, student, assignment)
             self._index(student)
         self.by_lms_id |= self._held_here
         self.has_roster = any(each.on_roster for each in self.students.values())
@@ -83,7 +75,7 @@ class Register:
         """Those whom an instructor may mean by this id. The course's own ids come first."""
         if own := self.with_own_id(text):
             return own
-        lasting = (self.by_lms_id.get((lms, text)) for lms in systems() if _lasts(lms))
+        lasting = (self.by_lms_id.get((lms, text)) for lms in SYSTEMS if _lasts(lms))
         return self.with_plain_id([text]).union(filter(None, lasting))
 
     def require(self, text: str) -> str:
@@ -98,6 +90,22 @@ class Register:
             )
         return min(found)
 
+    def require_all(self, text: str) -> list[str]:
+        """One student, or the several of `105+106`."""
+        return [*map(self.require, self.ids_in(text))]
+
+    def ids_in(self, text: str) -> list[str]:
+        """`105+106` names two students, unless it is itself an id."""
+        parts = [part for part in re.split(r"\s*[+&,]\s*|\s+and\s+", text) if part]
+        if len(parts) < 2:
+            parts = text.split("_")
+            if not all(map(self.called, parts)):
+                return [text]
+        if self.called(text) or self.with_name(text):
+            return [text]
+        are_ids = any(map(self.called, parts)) or all(map(str.isdecimal, parts))
+        return parts if are_ids or all(map(self.with_name, parts)) else [text]
+
     def listed(self, students: Iterable[str]) -> str:
         return " or ".join(str(self.students[each]) for each in sorted(students))
 
@@ -105,37 +113,36 @@ class Register:
         """Hold a match, and any new student, for the rest of this command."""
         known = self.students.setdefault(student, Student(student))
         if not known.names and not known.plain_ids:
-            is_number = who.lms and systems()[who.lms].numbers_people
+            is_number = who.lms and SYSTEMS[who.lms].numbers_people
             known.plain_ids = [*who.other_ids, *([] if is_number else [written_id(student)])]
         known.names += [who.name] if who.name and who.name not in known.names else []
         if who.lms and who.lms_id:
             known.lms_ids[who.lms], self.by_lms_id[who.lms, who.lms_id] = who.lms_id, student
         self._index(known)
 
-    def forget(self, student: str, lms: str) -> None:
-        """The LMS's id that this student's work came under has turned out to be a group's."""
-        self.by_lms_id.pop((lms, self.students[student].lms_ids.pop(lms, "")), None)
-
-    def _read(self, course: Course, student: Student, assignment: str) -> None:
-        others = other_ids(course, student.id)
-        student.on_roster |= bool(student.names or student.email or student.lms_user_id)
-        has_own_name = bool(student.names)
-        student.names += filter(None, [others.pop("name", "")])
-        student.lms_ids = {lms: others.pop(lms) for lms in systems() if lms in others}
+    def _read(self, record: Record, student: Student, assignment: str) -> None:
+        person = record.people.get(student.id) or Person()
+        others = {kind: id_ for kind, id_ in person.ids.items() if kind not in NOT_IDS}
+        student.on_roster, student.email = person.listed, person.details.get("email", "")
+        student.lms_user_id = person.details.get("lms_user_id", "")
+        student.names = [*filter(None, [person.name, person.ids.get("name")])]
+        student.lms_ids = {lms: others.pop(lms) for lms in SYSTEMS if lms in others}
         numbers = set(student.lms_ids.values())
         self.by_lms_id |= dict.fromkeys(student.lms_ids.items(), student.id)
-        for folder in sorted(course.attempts(student.id, "").glob("*")):
-            for attempt in History.read(folder).attempts:
-                if attempt.name and not has_own_name and attempt.name not in student.names:
-                    student.names.append(attempt.name)
-                if not (attempt.lms and attempt.lms_id):
+        for name in sorted(name for name, works in record.works.items() if student.id in works):
+            work = record.work(name, student.id)
+            sendings: list[Grouped | Upload] = [work.grouped, *map(work.upload, work.attempts)]
+            for sent in sendings:
+                if sent.name and not person.name and sent.name not in student.names:
+                    student.names.append(sent.name)
+                if not (sent.lms and sent.lms_id):
                     continue
-                if systems()[attempt.lms].numbers_people and not student.on_roster:
-                    numbers.add(attempt.lms_id)
-                if folder.name == assignment or _lasts(attempt.lms):
-                    student.lms_ids[attempt.lms] = attempt.lms_id
-                    known = self._held_here if folder.name == assignment else self.by_lms_id
-                    known[attempt.lms, attempt.lms_id] = student.id
+                if SYSTEMS[sent.lms].numbers_people and not student.on_roster:
+                    numbers.add(sent.lms_id)
+                if name == assignment or _lasts(sent.lms):
+                    student.lms_ids[sent.lms] = sent.lms_id
+                    known = self._held_here if name == assignment else self.by_lms_id
+                    known[sent.lms, sent.lms_id] = student.id
         # An id that is known to be an LMS's number for them is of no other kind.
         plain = [written_id(student.id), *others.values(), student.lms_user_id]
         student.plain_ids = [each for each in plain if each and each not in numbers]
@@ -150,7 +157,7 @@ class Register:
 
 
 def _lasts(lms: str) -> bool:
-    return systems()[lms].ids_last
+    return SYSTEMS[lms].ids_last
 
 
 def _letters(name: str) -> str:

@@ -4,17 +4,17 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from nbgrader.api import Gradebook
-
 from autograder.errors import BoneyardError
-from autograder.folder.course import Course
-from autograder.folder.moving import rename_student
-from autograder.folder.students import Person, add_other_ids, safe_id, save_roster, written_id
 from autograder.intake.register import Register, Student
-from autograder.lms import systems
-from autograder.sheets.sheet import Sheet, folded, id_in
-from autograder.sheets.who import Who, names_overlap
+from autograder.ledger.database import Ledger
+from autograder.ledger.facts import Enrolled, Renamed
+from autograder.ledger.removal import own_folders
+from autograder.lms import SYSTEMS
+from autograder.lms.sheet import Sheet, folded, id_in
+from autograder.lms.who import Who, names_overlap, safe_id, written_id
 
+# A student's columns in the gradebook.
+Person = dict[str, str]
 ID_HEADINGS = (
     *("id", "orgdefinedid", "studentid", "userid", "username", "login", "studentnumber"),
     *("idnumber", "sisuserid", "matrikelnummer", "kennung", "identifiant", "identifier"),
@@ -39,6 +39,7 @@ class RosterEntry(NamedTuple):
     id: str
     person: Person
     ids: dict[str, str]
+    for_totals: dict[str, str]
 
     @property
     def name(self) -> str:
@@ -47,7 +48,7 @@ class RosterEntry(NamedTuple):
     @property
     def who(self) -> Who:
         """With the id as an LMS's, where the sheet says that it is."""
-        lms = next((lms for lms in systems() if lms in self.ids), "")
+        lms = next((lms for lms in SYSTEMS if lms in self.ids), "")
         plain = [each for each in (self.id, *self.ids.values()) if each != self.ids.get(lms)]
         email = self.person.get("email", "")
         return Who(lms, self.ids.get(lms, self.id), self.name, email, tuple(plain) if lms else ())
@@ -73,14 +74,15 @@ def read_roster(path: Path, encoding: str = "") -> list[RosterEntry]:
 def entries_in(sheet: Sheet, id_headings: Sequence[str]) -> Iterator[RosterEntry]:
     """The id is under the first of `id_headings` that the row has filled in."""
     headings = [each for each in id_headings if sheet.column(each) is not None]
-    by_lms = {name: lms.ids_column(sheet) for name, lms in systems().items()}
+    by_lms = {name: lms.ids_column(sheet) for name, lms in SYSTEMS.items()}
     columns = {field: names.split() for field, names in _HEADINGS.items()}
     for number, row in sheet.body():
         person = {f: text for f, names in columns.items() if (text := sheet.cell(row, *names))}
         ids = {each: text for each in headings if (text := id_in(sheet.cell(row, each)))}
+        if any(lms.is_no_student(sheet, row) for lms in SYSTEMS.values()):
+            continue
         if not (id_ := ids.pop(next(iter(ids), ""), "")):
-            labels = {folded(text) for text in person.values()}
-            if not person or any(labels & {*lms.other_rows} for lms in systems().values()):
+            if not person:
                 continue
             raise BoneyardError(
                 f"Row {number} of {sheet.name} has no id. Add it, or remove the row."
@@ -90,16 +92,17 @@ def entries_in(sheet: Sheet, id_headings: Sequence[str]) -> Iterator[RosterEntry
         if "lms_user_id" in person:
             person["lms_user_id"] = id_in(person["lms_user_id"])
         ids |= {lms: id_in(row[column]) for lms, column in by_lms.items() if column is not None}
-        yield RosterEntry(
-            number, row, id_, _with_names(person), {k: v for k, v in ids.items() if v}
-        )
+        ids = {kind: each for kind, each in ids.items() if each}
+        kept = {
+            "section": sheet.cell(row, "section"),
+            "sisuserid": id_in(sheet.cell(row, "sisuserid")),
+        }
+        yield RosterEntry(number, row, id_, _with_names(person), ids, kept)
 
 
-def load_roster(
-    course: Course, book: Gradebook, entries: Sequence[RosterEntry]
-) -> tuple[int, list[str]]:
+def load_roster(ledger: Ledger, entries: Sequence[RosterEntry]) -> tuple[int, list[str]]:
     """Add or update each student. Gives how many are new, and what to tell the instructor."""
-    register = Register(course, book)
+    register = Register(ledger.record)
     exact = {written_id(each): each for each in register.students}
     listed = {exact.get(entry.id, entry.id) for entry in entries}
     people, notes = [], []
@@ -121,12 +124,60 @@ def load_roster(
                 f"{register.students[twin]} has the name of {entry.id}. If they are one person, "
                 f"run `boneyard student rename {written_id(twin)} {entry.id}`."
             )
-        people.append((entry.person | {"id": student}, entry.ids))
+        ids = entry.ids | {kind: each for kind, each in entry.for_totals.items() if each}
+        people.append(Enrolled(entry.person, ids, listed=True, student=student))
     for old, new in renamed.items():
-        rename_student(course, book, old, new)
-    for person, ids in people:
-        add_other_ids(course, person["id"], ids)
-    return save_roster(book, [person for person, _ in people]), notes
+        _rename(ledger, old, new)
+    known_before = {*ledger.record.students()}
+    for fact in people:
+        was = ledger.record.people.get(fact.student)
+        is_known = was and fact.details.items() <= was.details.items()
+        if not (was and is_known and was.listed and fact.ids.items() <= was.ids.items()):
+            ledger.add(fact)
+    return sum(each.student not in known_before for each in people), notes
+
+
+def with_own_id(ledger: Ledger, text: str) -> Student:
+    """An id of another kind, or spelt another way, could be someone else's."""
+    students = Register(ledger.record).students
+    if student := students.get(safe_id(text)) or students.get(text):
+        return student
+    # `nbgrader db student remove` leaves folders behind, and facts.
+    is_anothers = text.casefold() in map(str.casefold, students)
+    is_recorded = any(fact.student == safe_id(text) for fact in ledger.record.facts)
+    if text and not is_anothers and (is_recorded or own_folders(ledger, safe_id(text))):
+        return Student(safe_id(text))
+    raise BoneyardError(f"There is no student {text!r}. Use the id that the export shows.")
+
+
+def rename_student(ledger: Ledger, student: Student, new: str) -> str:
+    """Gives the new id. If it is a student's already, the two become one."""
+    if new in ("", written_id(student.id)):
+        raise BoneyardError(f"Give a new id for {student}.")
+    register = Register(ledger.record)
+    if twin := min(register.with_own_id(new) - {student.id}, default=""):
+        pairs = [(one, other) for one in student.names for other in register.students[twin].names]
+        if pairs and not any(names_overlap(*pair) for pair in pairs):
+            raise BoneyardError(
+                f"That id belongs to {register.students[twin]}, who is not {student}. Choose "
+                "another id. If they are one person, correct the name on the roster first."
+            )
+    _rename(ledger, student.id, renamed := twin or safe_id(new))
+    return renamed
+
+
+def _rename(ledger: Ledger, old: str, new: str) -> None:
+    record = ledger.record
+    if both := [name for name in list(record.works) if {old, new} <= {*record.with_work(name)}]:
+        raise BoneyardError(
+            f"{written_id(old)} and {written_id(new)} have both handed in {', '.join(both)}, so "
+            "nothing was changed. If they are one person, take in the work that should count with "
+            "`boneyard grade ASSIGNMENT PATH --student ID`, and remove the other student."
+        )
+    kept = record.people.get(new)
+    details, ids = (dict(kept.details), dict(kept.ids)) if kept else ({}, {})
+    ledger.add(Renamed(old, student=new))
+    ledger.add(Enrolled(details, ids | {"former": written_id(old)}, student=new))
 
 
 def _is_other(entry: RosterEntry, student: Student) -> bool:

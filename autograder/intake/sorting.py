@@ -1,18 +1,64 @@
-"""Sorts the files of one download or folder into hand-ins."""
+"""Opens what an instructor gives, and sorts its files into hand-ins."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path, PurePosixPath
+from tempfile import mkdtemp
 
-from autograder.folder.attempts import Attempt
-from autograder.folder.course import EXCHANGE_FILES, KIT
-from autograder.intake.folders import Folders, may_hold_work
-from autograder.intake.opening import Delivery, Files
-from autograder.lms import RECEIPT, Lms, Named
-from autograder.rebuild.documents import decoded
-from autograder.sheets.who import Who
+from autograder.course.clock import now
+from autograder.course.files import by_name, decoded
+from autograder.course.folder import EXCHANGE_FILES, KIT, Course
+from autograder.course.settings import InputLimits
+from autograder.errors import BoneyardError
+from autograder.intake.folders import Files, Folders, may_hold_work
+from autograder.ledger.facts import Upload
+from autograder.lms.system import RECEIPT, Lms, Named
+from autograder.lms.who import Who
+from autograder.rebuild.archives import is_archive, unpack
+
+
+@dataclass
+class Delivery:
+    """An archive, a folder, or the loose files from one folder. It was `saved` by then, in UTC."""
+
+    path: Path
+    saved: datetime
+    files: Files = field(default_factory=dict)
+    is_loose: bool = False
+
+    @property
+    def holder(self) -> Path:
+        """The archive or the folder that the files are in."""
+        return self.path.parent if self.is_loose else self.path
+
+
+def open_all(course: Course, paths: Sequence[Path], scratch: Path) -> list[Delivery]:
+    sources: dict[Path, Delivery] = {}
+    for path in (each.resolve() for each in paths):
+        _require_outside(course, path)
+        if path.is_dir():
+            sources[path] = Delivery(path, now(), dict(by_name(path)))
+        elif is_archive(path.name):
+            into = Path(mkdtemp(dir=scratch))
+            files = unpack(path, into, InputLimits(config=course.config))
+            saved = datetime.fromtimestamp(path.stat().st_mtime, UTC).replace(tzinfo=None)
+            sources[path] = Delivery(path, min(now(), saved), files)
+        else:
+            loose = sources.setdefault(path.parent / "*", Delivery(path, now(), is_loose=True))
+            loose.files[path.name] = path
+    return list(sources.values())
+
+
+def _require_outside(course: Course, path: Path) -> None:
+    if not path.exists():
+        raise BoneyardError(f"There is no {path}. Check the name; nothing was taken in.")
+    if course.root.is_relative_to(path) or path.is_relative_to(course.step_folder("submitted")):
+        raise BoneyardError(
+            f"{path} is the course's own. To grade what is in submitted/, give no path."
+        )
 
 
 @dataclass
@@ -21,7 +67,8 @@ class HandIn:
 
     people: tuple[Who, ...]
     files: Files
-    attempt: Attempt = field(default_factory=lambda: Attempt(""))
+    upload: Upload = field(default_factory=Upload)
+    source: str = ""
     is_addition: bool = False
     # Given with --student, and so not part of any download.
     is_by_hand: bool = False
@@ -57,8 +104,9 @@ def by_folders(source: Delivery, folders: Folders) -> Sorted:
     else:
         by_student, rest = folders.one_each(files)
     folders.require_ids(by_student, source.path.name)
+    sent = Upload(downloaded=source.saved)
     hand_ins = [
-        HandIn((Who(lms_id=student),), own, is_addition=source.is_loose)
+        HandIn((Who(lms_id=student),), own, sent, source.path.name, is_addition=source.is_loose)
         for student, own in by_student.items()
     ]
     return Sorted(hand_ins, _reasons(files, rest))
@@ -113,21 +161,24 @@ def _hand_ins(
 ) -> Iterator[HandIn]:
     together: dict[tuple[object, ...], dict[str, str]] = defaultdict(dict)
     for path, said in sorted(named.items(), key=lambda pair: pair[1].order):
-        own = together[said.who.lms_id or said.who.name, said.local_time, said.partners]
+        own = together[said.who.lms_id or said.who.name, said.time, said.partners]
         # A time stamp among a student's own files must not pass for the exchange's.
         is_taken = said.file in own or said.file in EXCHANGE_FILES
         own[path if is_taken else said.file] = path
+    newest = max(each.order for each in named.values())
     for own in together.values():
         last = named[list(own.values())[-1]]
         carrier = lms.carrier([name for name in own if name != RECEIPT] or own)
-        attempt = Attempt(
-            "",
+        upload = Upload(
             last.who.lms,
             prefix=named[own[carrier]].prefix,
             carrier=carrier,
             order=last.order,
+            as_of=newest if lms.gives_current_attempts else last.newest,
+            time=last.time,
             late=any(named[path].late for path in own.values()),
-            local_time=last.local_time,
             downloaded=source.saved,
+            confirmed=source.saved,
         )
-        yield HandIn((last.who, *last.partners), {n: files[p] for n, p in own.items()}, attempt)
+        theirs = {name: files[path] for name, path in own.items()}
+        yield HandIn((last.who, *last.partners), theirs, upload, source.path.name)

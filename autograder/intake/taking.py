@@ -4,30 +4,26 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from nbgrader.api import Gradebook
-
+from autograder.course.assignment import Assignment
+from autograder.course.settings import InputLimits
 from autograder.errors import BoneyardError
-from autograder.folder.assignment import Assignment
-from autograder.folder.attempts import History, current_attempts
-from autograder.folder.course import EXCHANGE_FILES, Course
-from autograder.folder.dates import zone_of
-from autograder.folder.gradebook import scratch_folder
-from autograder.folder.students import add_other_ids
-from autograder.intake.folders import Folders, may_hold_work
-from autograder.intake.groups import Groups
-from autograder.intake.mending import still_refused, with_earlier_files
-from autograder.intake.opening import Delivery, open_all
-from autograder.intake.owners import Owners, Share
+from autograder.intake.attempts import Outcome, add_attempt
+from autograder.intake.folders import Folders
+from autograder.intake.groups import Owners, Share, read_groups, share_marks
+from autograder.intake.lms_sheets import take_in_sheet
 from autograder.intake.people import match
-from autograder.intake.register import Register
-from autograder.intake.regrouping import regroup
-from autograder.intake.shelf import Shelf, Shelved
-from autograder.intake.sorting import HandIn, Sorted, by_folders, by_lms
-from autograder.lms import Pattern, systems
-from autograder.rebuild.limits import InputLimits
-from autograder.sheets.who import Who
+from autograder.intake.sorting import Delivery, HandIn, Sorted, by_folders, by_lms, open_all
+from autograder.ledger.database import Ledger, scratch_folder
+from autograder.ledger.facts import Upload
+from autograder.ledger.record import Work
+from autograder.lms import SYSTEMS, WITH_SHEETS
+from autograder.lms.pattern import Pattern
+from autograder.lms.who import Who
+from autograder.rebuild.hand_in import is_of_another_assignment
+
+# So many hand-ins, from all through a download, tell whether it is the right one.
+_SAMPLED = 12
 
 
 @dataclass(frozen=True)
@@ -36,20 +32,19 @@ class Hints:
 
     student: str = ""
     pattern: str = ""
-    groups: Groups = field(default_factory=dict)
+    sheet: Path | None = None
     matches: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass
 class Arrival:
-    """What came for one student, and under whose name. `files` are those that count."""
+    """What came for one student, and under whose name."""
 
     student: str
     name: str
     sent_as: Who
-    outcome: Shelved
-    history: History
-    files: list[str]
+    outcome: Outcome
+    work: Work
     is_shared: bool
     by_name: bool
     off_roster: bool
@@ -63,75 +58,69 @@ class Intake:
     left_out: dict[str, str]
 
 
-def take_in(
-    course: Course, assignment: Assignment, book: Gradebook, paths: Sequence[Path], hints: Hints
-) -> Intake:
-    """Nothing changes unless every path opens, and every hand-in in them has an owner."""
-    with scratch_folder(course) as scratch:
-        sources = open_all(course, paths, scratch)
-        plan = _Plan(course, assignment, book, sources, hints)
-        if regroup(course, book, assignment.name, hints.groups if plan.owners.stand_ins else {}):
-            plan = _Plan(course, assignment, book, sources, hints)
-        intake = plan.intake()
-        for student, who in plan.owners.vouched_for.items():
-            add_other_ids(course, student, {"name": who.name} if who.name else {})
-        for shelf in plan.shelves.values():
-            shelf.save(scratch)
-    regroup(course, book, assignment.name, hints.groups)
-    return intake
+def take_in(ledger: Ledger, name: str, paths: Sequence[Path], hints: Hints) -> Intake:
+    """Adds the facts, as one batch. It stops unless every hand-in in them has an owner."""
+    ledger.end_batch()
+    with scratch_folder(ledger) as scratch:
+        taker = _Taker(ledger, ledger.release(name), hints)
+        for source in open_all(ledger.course, paths, scratch):
+            taker.take(source)
+    for lms, system in WITH_SHEETS.items() if hints.sheet else ():
+        if hints.sheet and (marks := system.read_hand_ins(hints.sheet)):
+            take_in_sheet(ledger, name, lms, marks)
+    return taker.intake()
 
 
-def preview(
-    course: Course, assignment: Assignment, book: Gradebook, paths: Sequence[Path], hints: Hints
-) -> Intake:
-    """What `take_in` would do. Nothing is written in the course folder."""
-    with TemporaryDirectory() as scratch:
-        sources = open_all(course, paths, Path(scratch))
-        return _Plan(course, assignment, book, sources, hints).intake()
-
-
-class _Plan:
-    def __init__(
-        self,
-        course: Course,
-        assignment: Assignment,
-        book: Gradebook,
-        sources: Sequence[Delivery],
-        hints: Hints,
-    ) -> None:
-        self._course, self._assignment, self._hints = course, assignment, hints
-        self._limits = InputLimits(config=course.config)
-        self._register = Register(course, book, assignment.name)
-        self._current = current_attempts(course, assignment.name)
-        self.owners = Owners(self._register, self._current, hints.groups, hints.matches)
-        self._folders = Folders(assignment, course.handout(assignment.name), self._register)
-        self.shelves: dict[str, Shelf] = {}
-        self._news: dict[str, tuple[Shelved, Share]] = {}
+class _Taker:
+    def __init__(self, ledger: Ledger, release: Assignment, hints: Hints) -> None:
+        self._ledger, self._release, self._hints = ledger, release, hints
+        groups = read_groups(hints.sheet) if hints.sheet else {}
+        self.owners = Owners(ledger, release.name, groups, hints.matches)
+        self._register = self.owners.register
+        self._folders = Folders(release, self._register)
+        self._news: dict[str, tuple[Outcome, Share]] = {}
         self._left_out: dict[str, str] = {}
-        for source in sources:
-            for share in self._shares(source):
-                outcome = self._shelve(share)
-                earlier, _ = self._news.get(share.student, (outcome, share))
-                self._news[share.student] = max(earlier, outcome), share
+
+    def take(self, source: Delivery) -> None:
+        ledger, shares = self._ledger, self._shares(source)
+        for share in shares:
+            student = share.student
+            outcome = add_attempt(
+                ledger, self._release, student, share.hand_in, share.upload, share.group
+            )
+            earlier, _ = self._news.get(student, (outcome, share))
+            self._news[student] = max(earlier, outcome), share
+        share_marks(ledger, self._release.name, (each.student for each in shares if each.group))
 
     def intake(self) -> Intake:
-        arrivals = []
-        for student, (outcome, share) in sorted(self._news.items()):
-            shelf = self.shelves[student]
-            arrivals.append(
-                Arrival(
-                    student,
-                    next(iter(self._register.students[student].names), ""),
-                    share.hand_in.people[0],
-                    outcome,
-                    shelf.history,
-                    [n for n in shelf.files(shelf.history.current) if n not in EXCHANGE_FILES],
-                    is_shared=bool(share.group),
-                    by_name=student in self.owners.by_name,
-                    off_roster=self._register.has_roster and student in self.owners.strangers,
-                )
+        arrivals = [
+            Arrival(
+                student,
+                next(iter(self._register.students[student].names), ""),
+                share.hand_in.people[0],
+                outcome,
+                self._ledger.record.work(self._release.name, student),
+                is_shared=bool(share.group),
+                by_name=student in self.owners.by_name,
+                off_roster=self._register.has_roster and student in self.owners.strangers,
             )
+            for student, (outcome, share) in sorted(self._news.items())
+        ]
         return Intake(arrivals, self._left_out)
+
+    def _require_this_assignment(self, source: Delivery, hand_ins: Sequence[HandIn]) -> None:
+        limits, name = InputLimits(config=self._ledger.course.config), self._release.name
+        readable = (
+            {file: each for file, each in hand_in.files.items() if isinstance(each, Path)}
+            for hand_in in hand_ins[:: -(-len(hand_ins) // _SAMPLED)]
+        )
+        votes = [is_of_another_assignment(files, self._release, limits) for files in readable]
+        if votes.count(True) > votes.count(False):
+            raise BoneyardError(
+                f"The notebooks in {source.path.name} are not those of {name}, so nothing was taken "
+                f"in. Give {name}'s own download. To take in one student's files whatever they "
+                "are, add --student ID."
+            )
 
     def _shares(self, source: Delivery) -> list[Share]:
         if self._hints.student:
@@ -148,12 +137,13 @@ class _Plan:
                 f"No hand-in was found in {source.path}. Give an LMS's download, a folder with one "
                 "folder for each student, or one student's files with --student."
             )
+        self._require_this_assignment(source, found.hand_ins)
         self._left_out |= found.left_out
         return self.owners.share_out(found.hand_ins)
 
     def _named(self, source: Delivery) -> Sorted | None:
-        pattern = self._hints.pattern
-        readers = [Pattern(pattern, zone_of(self._course))] if pattern else [*systems().values()]
+        pattern, zone = self._hints.pattern, self._ledger.rules(self._release.name).zone
+        readers = [Pattern(pattern, zone)] if pattern else [*SYSTEMS.values()]
         return by_lms(source, readers, self._register.known_ids, self._folders)
 
     def _of_one_student(self, source: Delivery, student: str) -> list[Share]:
@@ -177,27 +167,11 @@ class _Plan:
         if not source.files:
             raise BoneyardError(f"{source.path} has no files. Nothing was taken in.")
         # Loose files mend the work that is there, even under the names that the LMS gave them.
-        if own and not (source.is_loose and theirs & self._current.keys()):
+        if own and not (
+            source.is_loose and theirs & {*self._ledger.record.with_work(self._release.name)}
+        ):
             return self.owners.share_out(own)
         files = own[0].files if len(own) == 1 else source.files
-        whole = HandIn((Who(lms_id=student),), files, is_addition=source.is_loose, is_by_hand=True)
+        sent = Upload(downloaded=source.saved)
+        whole = HandIn((Who(lms_id=student),), files, sent, source.path.name, source.is_loose, True)
         return self.owners.share_out([whole])
-
-    def _shelve(self, share: Share) -> Shelved:
-        if share.student not in self.shelves:
-            self.shelves[share.student] = Shelf(self._course, share.student, self._assignment.name)
-        shelf, hand_in, attempt = self.shelves[share.student], share.hand_in, share.attempt()
-        files = {name: each for name, each in hand_in.files.items() if isinstance(each, Path)}
-        attempt.refused = [
-            f"{name} was not taken in: {why}."
-            for name, why in hand_in.files.items()
-            if isinstance(why, str) and may_hold_work(name)
-        ]
-        current = shelf.history.current
-        if current and hand_in.is_addition:
-            files = with_earlier_files(files, shelf.files(current), self._assignment, self._limits)
-            attempt.refused = still_refused(current, files, self._assignment, self._limits)
-        is_over_an_lms = current and current.lms and not (attempt.lms or attempt.local_time)
-        if hand_in.is_by_hand or hand_in.is_addition or is_over_an_lms:
-            return shelf.repair(attempt, files)
-        return shelf.deliver(attempt, files)

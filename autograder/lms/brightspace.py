@@ -4,18 +4,26 @@ import re
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
+from autograder.course.clock import read_local_time
 from autograder.errors import BoneyardError
-from autograder.folder.clock import read_local_time
-from autograder.lms._base import LmsWithSheet, Named, ReadText, order_of
-from autograder.sheets.marks_sheet import MarksSheet, assignment_column, maximum_in
-from autograder.sheets.sheet import Sheet, as_text, folded
-from autograder.sheets.who import Who
+from autograder.lms.sheet import Sheet, as_text, folded
+from autograder.lms.system import (
+    LmsWithSheet,
+    MarksSheet,
+    Named,
+    ReadText,
+    assignment_column,
+    maximum_in,
+    order_of,
+)
+from autograder.lms.who import Who
 
 _NAME = re.compile(
     r"(?s)((\d+)-\d+ - ([^/]+?) - ((?:(?! - )[^/])*?\d{4}(?:(?! - )[^/])*?\s)"
     r"(\d\d?)[:_h]?(\d\d)(\s*[AaPp]\.?[Mm]\.?)?(?:/| - ))(.+)"
 )
 _ITEM = re.compile(r"(?is)(.*?)\s+Points Grade\s*(?:<.*>)?\s*")
+_GRADE = re.compile(r"(?i)\b(Grade|Symbol|Numerator|Denominator)\s*(<.*>)?\s*$")
 _IDS = ("orgdefinedid", "username")
 
 
@@ -39,6 +47,8 @@ class Brightspace(LmsWithSheet):
         column = assignment_column(sheet, _ITEM, assignment, heading)
         most = re.search(r"(?i)Max\s*Points:\s*([\d.,]*\d)", sheet.header[column])
         marks = MarksSheet(sheet, column, *maximum_in(most[1] if most else "", sheet, out_of))
+        others = [n for n, cell in enumerate(sheet.header) if _GRADE.search(cell) and n != column]
+        marks.kept = [n for n in range(len(sheet.header)) if n not in others]
         for number, row in sheet.body():
             ids = sheet.ids(row, _IDS)
             name = f"{sheet.cell(row, 'firstname')} {sheet.cell(row, 'lastname')}".strip()
@@ -49,7 +59,7 @@ class Brightspace(LmsWithSheet):
     def new_sheet(self, title: str, people: Mapping[str, Who], maximum: float) -> MarksSheet:
         header = ["OrgDefinedId", f"{as_text(title)} Points Grade", "End-of-Line Indicator"]
         rows = {key: [f"#{w.other_ids[0]}", "", "#"] for key, w in people.items() if w.other_ids}
-        return MarksSheet(Sheet("the new sheet", [header, *rows.values()]), 1, maximum, ".", rows)
+        return MarksSheet(Sheet("the new sheet", [header]), 1, maximum, ".", rows, kept=[0, 1, 2])
 
 
 def _named(found: re.Match[str], known_ids: Collection[str]) -> Named:
@@ -71,11 +81,8 @@ def _named(found: re.Match[str], known_ids: Collection[str]) -> Named:
         who = Who("brightspace", user, rest, other_ids=(login,))
     else:
         who = Who("brightspace", user, name)
-    return Named(who, prefix, file, order_of(when), local_time=when)
+    return Named(who, prefix, file, order_of(when), time=str(when))
 
 
 def _is_header(row: list[str], below: list[list[str]]) -> bool:
     return len(row) > 1 and any(folded(cell) in _IDS for cell in row)
-
-
-LMS = Brightspace()

@@ -1,20 +1,43 @@
 """Canvas: `<name>[_LATE]_<user id>_<attachment id>_<file>`, and the gradebook's export."""
 
+import json
 import re
 from collections.abc import Callable, Collection, Mapping
 from pathlib import Path, PurePosixPath
 
-from autograder.lms._base import LmsWithSheet, Named, ReadText
-from autograder.lms._carriers import as_notebook, as_zip
-from autograder.sheets.marks_sheet import MarksSheet, assignment_column, maximum_in
-from autograder.sheets.sheet import Sheet, as_text, folded, id_in
-from autograder.sheets.who import Who
+from autograder.course.files import zipped
+from autograder.lms.sheet import Sheet, as_text, folded, id_in
+from autograder.lms.system import (
+    LmsWithSheet,
+    MarksSheet,
+    Named,
+    ReadText,
+    assignment_column,
+    maximum_in,
+)
+from autograder.lms.who import Who
 
 _ANONYMOUS = re.compile(r"(?s)((LATE_)?(anon_[A-Za-z0-9]+)_(?:(\d+)_)?)(.+)")
 _IDS = re.compile(r"(?:^|_)(?=([1-9]\d*)_(?:([1-9]\d*)_.|(?:text|link)\.html$))")
+_LATE = ("_LATE", "_late")
 _DATE = re.compile(r"20\d\d_([1-9]|1[0-2])_\d\d?(?!\d)")
 _ASSIGNMENT = re.compile(r"(?s)(.*?)[\s_]*[(（]\d+[)）]\s*")
 _SIS_IDS = ("sisuserid", "sisloginid")
+_WHO = ("student", "lastname", "firstname", "id", *_SIS_IDS, "section")
+
+
+def as_zip(page: bytes) -> bytes:
+    return zipped({"feedback.html": page})
+
+
+def as_notebook(page: bytes) -> bytes:
+    """One cell, whose output is the page."""
+    shown = {"output_type": "display_data", "metadata": {}, "data": {"text/html": page.decode()}}
+    cell = {"cell_type": "code", "id": "feedback", "source": "# Your feedback"}
+    cells: list[object] = [{**cell, "metadata": {}, "execution_count": None, "outputs": [shown]}]
+    return json.dumps({"nbformat": 4, "nbformat_minor": 5, "metadata": {}, "cells": cells}).encode()
+
+
 _CARRIERS: dict[str, Callable[[bytes], bytes]] = {
     ".html": bytes,
     ".zip": as_zip,
@@ -23,10 +46,14 @@ _CARRIERS: dict[str, Callable[[bytes], bytes]] = {
 
 
 class Canvas(LmsWithSheet):
-    order = 2
     numbers_people = True
     flags_late_work = True
-    other_rows = ("pointspossible",)
+    gives_current_attempts = True
+    excused = "EX"
+    on_late_marks = (
+        "These marks allow for lateness already. If the course has a late policy in Canvas, it "
+        "will charge them a second time: turn it off before you import the sheet."
+    )
     steps = "In Canvas, import the sheet in Grades, and give the zip to Re-Upload Submissions."
 
     def read_names(
@@ -46,6 +73,13 @@ class Canvas(LmsWithSheet):
         kind = kind if kind in _CARRIERS else ".html"
         return (f"{prefix}feedback{kind}", _CARRIERS[kind](page)) if prefix else None
 
+    def is_no_student(self, sheet: Sheet, row: list[str]) -> bool:
+        """Canvas lists the account behind Student View, whose login is a hash, with no SIS id."""
+        name = folded("".join(sheet.cell(row, n) for n in ("student", "lastname", "firstname")))
+        login = sheet.cell(row, "sisloginid")
+        is_test = re.fullmatch("[0-9a-f]{40}", login) or name in ("studenttest", "teststudent")
+        return name == "pointspossible" or bool(is_test and not sheet.cell(row, "sisuserid"))
+
     def ids_column(self, roster: Sheet) -> int | None:
         is_export = roster.column(*_SIS_IDS) is not None
         return roster.column("canvasid", "canvasuserid", *(["id"] if is_export else []))
@@ -59,10 +93,17 @@ class Canvas(LmsWithSheet):
         assert ids is not None
         unnumbered = [row for _, row in sheet.body() if not row[ids].strip()]
         # The label of the points' row may be translated. The posting policy's row has no digits.
-        points = next((row[column] for row in unnumbered if re.search(r"\d", row[column])), "")
-        marks = MarksSheet(sheet, column, *maximum_in(points, sheet, out_of))
+        points = [row for row in unnumbered if re.search(r"\d", row[column])][:1]
+        marks = MarksSheet(
+            sheet, column, *maximum_in(points[0][column] if points else "", sheet, out_of)
+        )
+        first = min(
+            n for n, cell in enumerate(sheet.header) if n == column or _ASSIGNMENT.fullmatch(cell)
+        )
+        known = [n for n, cell in enumerate(sheet.header) if folded(cell) in _WHO]
+        marks.kept, marks.heading_rows = [*sorted({*range(first), *known}), column], points
         for number, row in sheet.body():
-            if lms_id := id_in(row[ids]):
+            if (lms_id := id_in(row[ids])) and not self.is_no_student(sheet, row):
                 others = sheet.ids(row, _SIS_IDS)
                 parts = (sheet.cell(row, each) for each in ("student", "firstname", "lastname"))
                 who = Who("canvas", lms_id, " ".join(filter(None, parts)), other_ids=others)
@@ -78,7 +119,7 @@ class Canvas(LmsWithSheet):
             if any(ids := (who.lms_id, "" if who.lms_id else next(iter(who.other_ids), "")))
         }
         sheet = Sheet("the new sheet", [header, points, *rows.values()])
-        return MarksSheet(sheet, 5, maximum, ".", rows)
+        return MarksSheet(sheet, 5, maximum, ".", rows, kept=[*range(6)], heading_rows=[points])
 
 
 def _named(path: str, known_ids: Collection[str]) -> Named | None:
@@ -90,7 +131,7 @@ def _named(path: str, known_ids: Collection[str]) -> Named | None:
     def likelihood(split: re.Match[str]) -> tuple[bool, ...]:
         """Names and files' names may hold numbers too."""
         is_long = len(split[1]) > 2 and len(split[2] or "text") > 2
-        return head[: split.start()].endswith("_LATE"), split[1] in known_ids, is_long
+        return head[: split.start()].endswith(_LATE), split[1] in known_ids, is_long
 
     splits = [each for each in _IDS.finditer(head) if not _DATE.match(head, each.end())]
     if not splits or (slash and not head.lower().endswith(".zip")):
@@ -98,13 +139,10 @@ def _named(path: str, known_ids: Collection[str]) -> Named | None:
     split = max(splits, key=likelihood)
     name, user, attachment = head[: split.start()], split[1], split[2] or ""
     prefix = f"{head[: split.end()]}{user}_{attachment and attachment + '_'}"
-    late = name == "LATE" or name.endswith("_LATE")
-    name = name.removesuffix("LATE").rstrip("_") if late else name
+    late = name == "LATE" or name.endswith(_LATE)
+    name = name[: -len("LATE")].rstrip("_") if late else name
     return Named(Who("canvas", user, name), prefix, path[len(prefix) :], int(attachment or 0), late)
 
 
 def _is_header(row: list[str], below: list[list[str]]) -> bool:
     return len(row) > 2 and "id" in map(folded, row)
-
-
-LMS = Canvas()

@@ -5,10 +5,10 @@ from collections.abc import Collection
 from datetime import UTC, datetime
 from typing import Any
 
+from autograder.course.clock import read_time
 from autograder.errors import BoneyardError
-from autograder.folder.clock import read_local_time
-from autograder.lms._base import Lms, Named, ReadText, order_of
-from autograder.sheets.who import Who
+from autograder.lms.system import Lms, Named, ReadText, order_of
+from autograder.lms.who import Who
 
 _METADATA = "submission_metadata.yml"
 _FOLDER = re.compile(r"submission_\d+/")
@@ -50,14 +50,18 @@ def _hand_ins(text: str) -> dict[str, Named]:
 
 
 def _named(entry: dict[str, Any]) -> Named:
+    """The entry is the active submission, and its history has the others."""
     who, *partners = map(_who, entry[":submitters"])
-    when: datetime | None = None
-    if text := entry.get(":created_at"):
-        # In YAML, a time that names no zone is in UTC.
-        when = read_local_time(text, "")
-        when = when if when.tzinfo else when.replace(tzinfo=UTC)
-    order = order_of(when.astimezone(UTC)) if when else 0
-    return Named(who, "", "", order, local_time=when, partners=tuple(partners))
+    when, others = _time(entry), [*filter(None, map(_time, entry.get(":history") or ()))]
+    order, newest = (order_of(each) if each else 0 for each in (when, max(others, default=None)))
+    newest = max(order, newest) if others else 0
+    return Named(who, "", "", order, time=str(when or ""), partners=(*partners,), newest=newest)
+
+
+def _time(entry: dict[str, Any]) -> datetime | None:
+    """In YAML, a time that names no zone is in UTC."""
+    text = entry.get(":created_at")
+    return read_time(text, "UTC").replace(tzinfo=UTC) if text else None
 
 
 def _who(submitter: dict[str, str]) -> Who:
@@ -66,6 +70,3 @@ def _who(submitter: dict[str, str]) -> Who:
     if not (sid or email or name):
         raise ValueError("a submitter with no id, name or email")
     return Who("gradescope", sid or email or name, name, email)
-
-
-LMS = Gradescope()

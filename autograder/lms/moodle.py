@@ -9,26 +9,61 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from autograder.errors import BoneyardError
-from autograder.lms._base import LmsWithSheet, Named, ReadText
-from autograder.sheets.marks_sheet import MarksSheet, maximum_in, named_column
-from autograder.sheets.sheet import Sheet, as_text, folded, id_in, number_in
-from autograder.sheets.who import Who
+from autograder.lms.sheet import Sheet, as_text, folded, id_in, number_in
+from autograder.lms.system import (
+    LmsWithSheet,
+    MarksSheet,
+    Named,
+    ReadText,
+    maximum_in,
+    named_column,
+)
+from autograder.lms.who import Who
 
-_NAME = re.compile(r"(?s)((.*)_(\d+)_assignsubmission_(?:file|onlinetext))(?:_?/|_)(.+)")
+# The default group's name has no number.
+_NAME = re.compile(
+    r"(?s)((?:(.*)_(\d+)|([^_]*))_assignsubmission_(?:file|onlinetext))(?:_?/|_)(.+)"
+)
 _PARTICIPANT = re.compile(r"\s*[^\W\d][^\d@]*?(\d+)\s*")
 _EMAIL = re.compile(r"\s*[^\s@]+@[^\s@]+\.\w+\s*")
 _GRADE = ("grade", "bewertung", "note", "calificacion", "nota", "valutazione", "cijfer")
-_MAXIMUM = ("maximumgrade", "bestwertung", "notemaximale", "calificacionmaxima", "notamaxima")
-_HANDED_IN = ("lastmodifiedsubmission", "zuletztgeandertabgabe")
+_MAXIMUM: tuple[str, ...] = (
+    "maximumgrade",
+    "bestwertung",
+    "notemaximale",
+    "calificacionmaxima",
+    "notamaxima",
+)
+_MAXIMUM += ("valutazionemassima", "maximumcijfer")
+_SCALE = ("scale", "skala", "bareme", "escala", "scala", "schaal")
+_HANDED_IN: tuple[str, ...] = (
+    "lastmodifiedsubmission",
+    "zuletztgeandertabgabe",
+    "dernieremodificationtravailremis",
+)
+_HANDED_IN += ("ultimamodificacionentrega", "ultimamodificacaoenvio", "ultimamodificaconsegna")
+_HANDED_IN += ("laatstgewijzigdinzending",)
+_STATUS = ("status", "statut", "estado", "stato")
+_DRAFT = ("draft", "entwurf", "brouillon", "borrador", "rascunho", "bozza", "kladwerk")
+_DUE = ("duedate", "falligkeitsdatum", "datelimite", "fechadeentrega", "datadeentrega")
 _FULL_NAME = ("fullname", "vollstandigername", "nomcomplet", "nombrecompleto", "name")
 _GROUP = ("group", "gruppe", "groupe", "grupo", "gruppo", "groep")
+_NO_GROUP: tuple[str, ...] = (
+    "defaultgroup",
+    "standardgruppe",
+    "groupepardefaut",
+    "grupopordefecto",
+    "grupopadrao",
+)
+_NO_GROUP += ("grupopredeterminado", "gruppodidefault", "standaardgroep")
+# In any language, only an extension puts a year in the status, and it comes last.
+_EXTENSION = re.compile(r"(?:^| - )(?:(?! - )\D)*?[:：]\s*((?:(?! - ).)*\d{4}.*)$")
 # Under anonymous marking, this word stands in place of every name.
 _HIDDEN = ("participant", "teilnehmerin", "participante", "partecipante", "deelnemer")
 _GROUP_NAME = re.compile(rf"(?i)\b(team|pair|{'|'.join(_GROUP)})(\b|\d)")
 
 
 class Moodle(LmsWithSheet):
-    order = 1
     ids_last = False
     numbers_people = True
     ids_on_rosters = False
@@ -58,8 +93,11 @@ class Moodle(LmsWithSheet):
         if sheet.column(*_MAXIMUM, *_GRADE, "identifier") is None:
             return None
         groups = defaultdict(list)
-        for _, row, who in _participants(sheet):
-            groups[sheet.cell(row, *_GROUP).strip(" -")].append(who)
+        for _, row, who in () if sheet.column(*_GROUP) is None else _participants(sheet):
+            name = sheet.cell(row, *_GROUP).strip(" -")
+            # Where a student has no group, or several, Moodle puts a sentence that says so.
+            is_none = folded(name) in _NO_GROUP or (name.endswith(".") and len(name.split()) > 6)
+            groups["" if is_none else name].append(who)
         return dict(groups)
 
     def read_sheet(
@@ -68,6 +106,11 @@ class Moodle(LmsWithSheet):
         sheet = _worksheet(path)
         body = _participants(sheet)
         most = sheet.column(*_MAXIMUM)
+        if most is None and sheet.column(*_SCALE) is not None:
+            raise BoneyardError(
+                f"{sheet.name} is marked on a scale, and Moodle would skip every number. Set the "
+                "assignment's grade type to Point in Moodle, and download the worksheet again."
+            )
         if most is None:
             most = _constant_column([row for _, row, _ in body])
         column = named_column(sheet, heading) if heading else sheet.column(*_GRADE)
@@ -82,10 +125,13 @@ class Moodle(LmsWithSheet):
         column = (most or 0) - 1 if column is None else column
         marks = MarksSheet(sheet, column, *maximum_in(maxima[0] if maxima else "", sheet, out_of))
         marks.is_capped = True
-        for number, row, who in body:
-            marks.add(number, row, who)
-            if when := sheet.cell(row, *_HANDED_IN).strip(" -"):
-                marks.times[who.lms_id] = when
+        _add_rows(marks)
+        return marks
+
+    def read_hand_ins(self, path: Path) -> MarksSheet | None:
+        if self.read_groups(path) is None:
+            return None
+        _add_rows(marks := MarksSheet(_worksheet(path), 0, 0, "."))
         return marks
 
     def new_sheet(self, title: str, people: Mapping[str, Who], maximum: float) -> MarksSheet:
@@ -99,12 +145,26 @@ class Moodle(LmsWithSheet):
         return MarksSheet(sheet, 2, maximum, ".", rows, is_capped=True)
 
 
+def _add_rows(marks: MarksSheet) -> None:
+    sheet = marks.sheet
+    for number, row, who in _participants(sheet):
+        marks.add(number, row, who)
+        if when := sheet.cell(row, *_HANDED_IN).strip(" -"):
+            marks.times[who.lms_id] = when
+        if status := sheet.cell(row, *_STATUS):
+            marks.drafts[who.lms_id] = folded(status).startswith(_DRAFT)
+        # The sheet has a due date only if someone's was overridden.
+        extension = _EXTENSION.search(status)
+        if until := (extension[1] if extension else sheet.cell(row, *_DUE).strip(" -")):
+            marks.extensions[who.lms_id] = until
+
+
 def _named(path: str) -> Named | None:
     found = _NAME.fullmatch(path)
     if not found or "/" in found[1]:
         return None
-    name = "" if folded(found[2]) in _HIDDEN else found[2]
-    return Named(Who("moodle", found[3], name), found[1], found[4])
+    name = found[4] or ("" if folded(found[2] or "") in _HIDDEN else found[2])
+    return Named(Who("moodle", found[3] or "", name or ""), found[1], found[5])
 
 
 def _is_participant(who: Who) -> bool:
@@ -156,6 +216,3 @@ def _constant_column(rows: list[list[str]]) -> int | None:
         if len(set(cells)) == 1 and re.fullmatch(r"\d+[.,]\d\d", cells[0].strip())
     ]
     return found[-1] if found and found[-1] - found[0] < 2 else None
-
-
-LMS = Moodle()

@@ -1,28 +1,32 @@
-"""One student's answer to one question, as a marker sees it, from the graded notebook."""
+"""One student's answer to one question, as a marker sees it, and the order to read answers in."""
 
 import json
 import re
+import zlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 from typing import Any
 
-from autograder.files import short_digest
-from autograder.folder.assignment import role_of
-from autograder.folder.attempts import hand_in_digest
-from autograder.folder.course import Course
-from autograder.folder.questions import Question
-from autograder.folder.results import read_result
+import numpy as np
+
+from autograder.course.assignment import role_of
+from autograder.course.files import short_digest
+from autograder.course.questions import Question
+from autograder.ledger.facts import Examined
+from autograder.ledger.store import Store
 from tabletop.notebooks import Cell, cells_of, id_of, text_of
 
 _LINK = re.compile(r"\]\(\s*<?(?!attachment:|data:|https?:)|<img", re.IGNORECASE)
 _SHOWN = ("cell_type", "source", "attachments", "outputs")
+# Words are hashed into this many columns, which bounds the memory that a large class takes.
+_COLUMNS = 2048
 
 
 @dataclass(frozen=True)
 class Answer:
-    """`text` is what its mark is tied to. Answers with one `fingerprint` are identical."""
+    """Answers with one `fingerprint` are identical. Assistants' sheets hold it, so it must last."""
 
-    text: str
     cells: list[Cell]
     fingerprint: str
 
@@ -31,33 +35,26 @@ class Answer:
         return "\n\n".join(map(text_of, self.cells))
 
 
-def read_answer(course: Course, assignment: str, student: str, question: Question) -> Answer | None:
-    """None if there is nothing of the student's to mark, because no hand-in could be read."""
-    result = read_result(course, student, assignment)
-    if result and not result.gradable:
-        return None
-    notebook = graded_cells(course, assignment, student, question)
+def read_answer(store: Store, examined: Examined, question: Question) -> Answer | None:
+    notebook = graded_cells(store, examined, question)
     place = next((n for n, cell in enumerate(notebook) if id_of(cell) == question.cell), None)
     if place is None:
         return None
+    cells = [notebook[place]]
     if question.is_task:
         after = list(takewhile(lambda cell: role_of(cell) != "task", notebook[place + 1 :]))
-        text, cells = "", own_cells(after, question)
-    else:
-        text, cells = text_of(notebook[place]), [notebook[place]]
-    if result:
-        text = result.answers.get(question.lesson.name, {}).get(question.cell, "")
+        cells = own_cells(after, question)
     content: list[Any] = [question.key, *map(_content, cells)]
     if question.is_task or _LINK.search(text_of(cells[0])):
         # These can rest on anything that was handed in, so only a group's copies are identical.
-        folder = course.submitted(student, assignment)
-        content.append(result.hand_in if result else hand_in_digest(folder))
+        content.append(examined.hand_in)
     shown: list[Cell] = [{name: cell[name] for name in _SHOWN if name in cell} for cell in cells]
-    return Answer(text, shown, short_digest(json.dumps(content, sort_keys=True)))
+    return Answer(shown, short_digest(json.dumps(content, sort_keys=True)))
 
 
-def graded_cells(course: Course, assignment: str, student: str, question: Question) -> list[Cell]:
-    return cells_of(course.autograded(student, assignment) / f"{question.lesson.name}.ipynb")
+def graded_cells(store: Store, examined: Examined, question: Question) -> list[Cell]:
+    notebook = examined.notebooks.get(question.lesson.name)
+    return cells_of(store.path(notebook)) if notebook else []
 
 
 def own_cells(cells: list[Cell], question: Question) -> list[Cell]:
@@ -81,3 +78,22 @@ def _content(cell: Cell) -> Any:
         for output in cell.get("outputs") or ()
     ]
     return [text, cell.get("attachments") or {}, outputs]
+
+
+def similar_together(texts: Sequence[str]) -> list[int]:
+    """The texts' indexes: first the most typical, and after each the nearest that is left."""
+    counts = np.zeros((len(texts), _COLUMNS), dtype=np.float32)
+    for row, text in enumerate(texts):
+        words = set(re.findall(r"\w+", text.casefold()))
+        counts[row, [zlib.crc32(word.encode()) % _COLUMNS for word in words]] = 1
+    # A word that few students use says more than one that all do.
+    weighted = counts * np.log1p(len(texts) / (1 + counts.sum(axis=0)))
+    weighted /= np.linalg.norm(weighted, axis=1, keepdims=True) + 1e-9
+    likeness = weighted @ weighted.T
+    order: list[int] = []
+    candidates = likeness.sum(axis=1)
+    for _ in texts:
+        order.append(chosen := int(candidates.argmax()))
+        likeness[:, chosen] = -1
+        candidates = likeness[chosen]
+    return order

@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 from filelock import FileLock
 
-from autograder.files import write_whole
+from autograder.course.files import write_whole
 
 # A marker who has pressed no key for this long has gone, and their answers go to others.
 LEASE_SECONDS = 600

@@ -7,22 +7,23 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 from string import ascii_uppercase
-from typing import Self
+from typing import NamedTuple
 
-from nbgrader.api import Gradebook
+from msgspec.structs import replace
 from openpyxl import Workbook
 from openpyxl.styles import Alignment, Font, PatternFill
 
-from autograder.files import short_digest, write_whole
-from autograder.folder.assignment import Assignment
-from autograder.folder.course import Course
-from autograder.folder.marking_notes import MarkingNotes
-from autograder.folder.questions import Question, questions_of
-from autograder.folder.students import safe_id
+from autograder.course.files import short_digest, write_whole
+from autograder.course.folder import Course
+from autograder.course.questions import Question
+from autograder.ledger.database import Ledger
+from autograder.ledger.facts import Dealt
+from autograder.lms.sheet import as_text, number
+from autograder.lms.who import safe_id
 from autograder.marking.answers import Answer
-from autograder.marking.piles import ClassAnswers, Pile
-from autograder.pages.rendering import number, page
-from autograder.sheets.sheet import as_text
+from autograder.marking.piles import ClassAnswers
+from autograder.reports.exports import note_written
+from autograder.reports.html import page
 
 # Each column's heading and width.
 _COLUMNS = {
@@ -39,35 +40,19 @@ _TO_FILL = ("Mark", "Comment")
 # A spreadsheet's row can be about 27 lines tall, and hides the rest.
 _MOST_LINES, _LINE_HEIGHT = 26, 15
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
-Row = tuple[Question, Pile]
+
+
+class Row(NamedTuple):
+    """Its `key` names the answer, and the facts that record this dealing of it."""
+
+    question: Question
+    answer: Answer
+    students: list[str]
+    key: str
 
 
 @dataclass(frozen=True)
-class RowKey:
-    """An answer, with digests of what gives the marker's number or letters their meaning."""
-
-    fingerprint: str
-    out_of: str
-    rubric: str
-
-    @classmethod
-    def of(cls, question: Question, fingerprint: str) -> Self:
-        out_of, rubric = short_digest(question.out_of), short_digest(question.rubric.words)
-        return cls(fingerprint, out_of[:4], rubric[:4])
-
-    @classmethod
-    def read(cls, text: str) -> Self:
-        """Its parts are empty if this is no key."""
-        found = re.fullmatch(r"k(\w{16})(\w{4})(\w{4})", text.lower())
-        return cls(*found.groups()) if found else cls("", "", "")
-
-    def __str__(self) -> str:
-        """The letter keeps a spreadsheet from taking it for a number."""
-        return f"k{self.fingerprint}{self.out_of}{self.rubric}"
-
-
-@dataclass(frozen=True)
-class Dealt:
+class DealtSheet:
     """The `guide` is a page with the questions, and the answers that a cell cannot show."""
 
     marker: str
@@ -76,32 +61,54 @@ class Dealt:
     guide: Path
 
 
-def deal(
-    course: Course, assignment: Assignment, book: Gradebook, markers: Sequence[str]
-) -> list[Dealt]:
+def deal(ledger: Ledger, name: str, markers: Sequence[str]) -> list[DealtSheet]:
     """Equal shares, in order, so that a question has as few markers as it can."""
-    answers = ClassAnswers(course, assignment.name)
-    waiting = {
-        pile.answer.fingerprint: (question, pile)
-        for question in questions_of(course, assignment)
-        for pile in answers.piles(book, question)
-        if pile.stage == "waiting"
-    }
-    rows, dealt = list(waiting.values()), []
+    answers, waiting = ClassAnswers(ledger, name), dict[str, Row]()
+    dealing = short_digest(ledger.record.facts[-1].number)[:8]
+    for question in answers.questions():
+        for pile in (pile for pile in answers.piles(question) if pile.stage == "waiting"):
+            # The letter keeps a spreadsheet from taking the key for a number.
+            key = f"k{pile.answer.fingerprint}{dealing}"
+            waiting.setdefault(key, Row(question, pile.answer, [], key)).students.extend(
+                pile.students
+            )
+    rows, sheets = list(waiting.values()), []
     edges = [-(-len(rows) * n // len(markers)) for n in range(len(markers) + 1)]
-    for marker, start, end in zip(markers, edges, edges[1:], strict=False):
-        if share := rows[start:end]:
-            sheet = next(_unused_names(course, f"{assignment.name}-marking-{safe_id(marker)}"))
-            write_whole(sheet, _workbook(share, marker))
-            write_whole(guide := sheet.with_suffix(".html"), _guide(assignment, share, marker))
-            _note_dealing(course, assignment.name, share, marker)
-            dealt.append(Dealt(marker, len(share), sheet, guide))
-    return dealt
+    shares = {m: rows[start:end] for m, start, end in zip(markers, edges, edges[1:], strict=False)}
+    for marker, share in shares.items():
+        for question, answer, students, key in share:
+            fact = Dealt(
+                question.key,
+                answer.fingerprint,
+                key,
+                marker,
+                question.out_of,
+                (*question.rubric.ids,),
+            )
+            for student in students:
+                ledger.add(replace(fact, assignment=name, student=student))
+    # No sheet is ever out with keys that the ledger does not know.
+    ledger.save()
+    for marker, share in (each for each in shares.items() if each[1]):
+        sheet = next(_unused_names(ledger.course, f"{name}-marking-{safe_id(marker)}"))
+        guide, students = (
+            sheet.with_suffix(".html"),
+            sorted({s for row in share for s in row.students}),
+        )
+        for path, content in (
+            (sheet, _workbook(share, marker)),
+            (guide, _guide(name, share, marker)),
+        ):
+            write_whole(path, content)
+            note_written(ledger, path, students, is_for_marking=True)
+        sheets.append(DealtSheet(marker, len(share), sheet, guide))
+    ledger.save()
+    return sheets
 
 
-def letters_of(question: Question) -> dict[str, str]:
+def letters_for(points: Sequence[str]) -> dict[str, str]:
     """Points are ticked by letter, since a spreadsheet would turn `1,2` into a number."""
-    return dict(zip(ascii_uppercase, question.rubric.words, strict=False))
+    return dict(zip(ascii_uppercase, points, strict=False))
 
 
 def cell_text(answer: Answer) -> str | None:
@@ -130,8 +137,8 @@ def _workbook(share: Sequence[Row], marker: str) -> bytes:
         sheet[f"{letter}1"].font = Font(bold=True)
         sheet.column_dimensions[letter].width = width
     wrapped, shaded = Alignment(wrap_text=True, vertical="top"), PatternFill("solid", "FFF8DC")
-    for place, (question, pile) in enumerate(share, start=2):
-        values = _row(question, pile, marker)
+    for place, row in enumerate(share, start=2):
+        values = _cells(row, marker)
         for column, (heading, value) in enumerate(zip(_COLUMNS, values, strict=True), start=1):
             cell = sheet.cell(place, column, as_text(_NOT_IN_XML.sub("", value)) or None)
             # As text, so that `1.5` is never made a date, nor `#N/A` an error.
@@ -144,27 +151,20 @@ def _workbook(share: Sequence[Row], marker: str) -> bytes:
     return content.getvalue()
 
 
-def _row(question: Question, pile: Pile, marker: str) -> list[str]:
-    key, text = str(RowKey.of(question, pile.answer.fingerprint)), cell_text(pile.answer)
-    points = zip(letters_of(question), question.rubric.points, strict=False)
+def _cells(row: Row, marker: str) -> list[str]:
+    question, key, text = row.question, row.key, cell_text(row.answer)
+    points = zip(ascii_uppercase, question.rubric.points, strict=False)
     rubric = "\n".join(f"{letter}: {p.words} ({number(p.worth)})" for letter, p in points)
     answer = f"[Read this answer in the guide, under {key}]" if text is None else text
     out_of = number(question.out_of)
     return [question.cell, answer, rubric, out_of, "", "", marker, key]
 
 
-def _guide(assignment: Assignment, share: Sequence[Row], marker: str) -> bytes:
+def _guide(assignment: str, share: Sequence[Row], marker: str) -> bytes:
     questions: dict[str, tuple[Question, list[str], dict[str, Answer]]] = {}
-    for question, pile in share:
-        *_, in_full = questions.setdefault(question.key, (question, [*letters_of(question)], {}))
-        if cell_text(pile.answer) is None:
-            in_full[str(RowKey.of(question, pile.answer.fingerprint))] = pile.answer
-    return page("guide.html", assignment=assignment.name, marker=marker, parts=questions.values())
-
-
-def _note_dealing(course: Course, assignment: str, share: Sequence[Row], marker: str) -> None:
-    for question, pile in share:
-        for student in pile.students:
-            notes = MarkingNotes.read(folder := course.attempts(student, assignment))
-            notes.dealt.setdefault(question.key, {})[pile.answer.fingerprint] = marker
-            notes.write(folder)
+    for question, answer, _, key in share:
+        letters = [*letters_for(question.rubric.ids)]
+        *_, in_full = questions.setdefault(question.key, (question, letters, {}))
+        if cell_text(answer) is None:
+            in_full[key] = answer
+    return page("guide.html", assignment=assignment, marker=marker, parts=questions.values())

@@ -2,25 +2,29 @@
 
 import time
 from collections import Counter
+from collections.abc import Callable, Collection
+from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
+from typing import get_args
 
-from nbgrader.api import Gradebook
-
+from autograder.course.files import state_of
+from autograder.course.folder import Course
+from autograder.course.questions import Question, save_rubric
+from autograder.course.rubrics import Point, Rubric, with_lasting_ids
 from autograder.errors import BoneyardError
-from autograder.folder.assignment import Assignment
-from autograder.folder.course import Course
-from autograder.folder.gradebook import CourseBusy, exclusive
-from autograder.folder.questions import Question, questions_of, save_rubric, version_of
-from autograder.folder.released import read_assignment
-from autograder.folder.rubrics import Point
+from autograder.grader.whole_class import examine
+from autograder.intake.decisions import accept
+from autograder.ledger.copies import commit
+from autograder.ledger.database import CourseBusy, Ledger, exclusive
+from autograder.ledger.facts import RubricEdited
 from autograder.marking import views
 from autograder.marking.answers import graded_cells, own_cells
 from autograder.marking.claims import LEASE_SECONDS, Claim, claim_answers
-from autograder.marking.giving import MarkingChange, give
-from autograder.marking.piles import ClassAnswers, Pile
-from autograder.marking.rescoring import follow_rubric, follow_rubrics
+from autograder.marking.giving import MarkingChange, Refusal, give
+from autograder.marking.piles import ClassAnswers, Pile, Stage
 from autograder.marking.views import Json
-from autograder.pages.cells import cells_html
+from autograder.reports.html import cells_html
 
 # A save does not wait long for another command: the page keeps the mark, and tries again.
 _SECONDS_TO_WAIT = 0.5
@@ -47,8 +51,11 @@ class Save:
 
 @dataclass(frozen=True)
 class Look:
+    """A student who has resubmitted may have two answers, and the `fingerprint` says which."""
+
     question: str
     student: str = ""
+    fingerprint: str = ""
 
 
 @dataclass(frozen=True)
@@ -61,23 +68,33 @@ class NewRubric:
     reworded: dict[str, str]
 
 
+@dataclass(frozen=True)
+class Attend:
+    """`accept` is a student whose marks are to stand as they are."""
+
+    accept: str = ""
+
+
 class Desk:
-    """One assignment's. Use it from one thread at a time."""
+    """One assignment's. Use it from one thread at a time, and make another if its settings change."""
 
     def __init__(self, course: Course, name: str) -> None:
-        self._course, self._name = course, name
-        self._release: object = None
-        self._followed: object = None
+        self._course, self._name, self._ledger = course, name, Ledger(course)
+        self._answers = ClassAnswers(self._ledger, name)
+        self._known: object = None
+        self._rescored = 0
 
-    def deal(self, book: Gradebook, asked: Deal) -> Json:
-        questions = self._questions(book)
-        rescored = self._follow(book, questions)
-        progress = self._answers.progress(book, questions)
+    def deal(self, asked: Deal) -> Json:
+        questions = self._questions()
+        rescored, self._rescored = self._rescored, 0
+        progress = {each.key: dict.fromkeys(get_args(Stage), 0) for each in questions}
+        for each in questions:
+            progress[each.key] |= Counter(entry.stage for entry in self._answers.entries(each))
         unfinished = (each for each in questions if progress[each.key]["waiting"])
         question = next((each for each in questions if each.key == asked.question), None)
         if not (question := question or next(unfinished, questions[0] if questions else None)):
             return {"questions": []}
-        piles = self._answers.piles(book, question)
+        piles = self._answers.piles(question)
         waiting = {p.answer.fingerprint: p for p in piles if p.stage == "waiting"}
         on_offer = [
             each
@@ -95,7 +112,6 @@ class Desk:
             asked.more,
             asked.take_over,
         )
-        names = views.names_in(book) if hand.new else {}
         return {
             "questions": [
                 {
@@ -108,7 +124,9 @@ class Desk:
             ],
             "question": views.question_view(question),
             "kept": hand.kept,
-            "dealt": [views.card(waiting[each], question, names, piles) for each in hand.new],
+            "dealt": [
+                views.card(waiting[each], question, self._ledger.record, piles) for each in hand.new
+            ],
             "others": hand.others,
             "inSheets": Counter(pile.dealt_to for pile in waiting.values() if pile.dealt_to),
             "flagged": sum(bool(pile.flagged_by) for pile in piles),
@@ -117,72 +135,115 @@ class Desk:
             "rescored": rescored,
         }
 
-    def save(self, book: Gradebook, asked: Save) -> Json:
+    def save(self, asked: Save) -> Json:
         """For each change, the students for whom it was refused."""
-        with exclusive(self._course, _SECONDS_TO_WAIT):
-            questions = {each.key: each for each in self._questions(book)}
-            refusals = [
-                give(book, self._course, self._name, questions.get(key), change)
-                for key, change in asked.changes
-            ]
-            book.db.commit()
+        refusals: list[list[Refusal]] = []
+
+        def give_all() -> None:
+            questions = {each.key: each for each in self._answers.questions()}
+            refusals.extend(give(self._answers, questions.get(k), c) for k, c in asked.changes)
+
+        self._commit(give_all, {s for _, change in asked.changes for s in change.students})
         return {"refusals": refusals}
 
-    def answers(self, book: Gradebook, asked: Look) -> Json:
-        question = self._question(book, asked.question)
-        names, piles = views.names_in(book), self._answers.piles(book, question)
-        return {"answers": [views.summary(pile, question, names) for pile in piles]}
+    def answers(self, asked: Look) -> Json:
+        question = _with_key(asked.question, self._questions())
+        piles = self._answers.piles(question)
+        return {"answers": [views.summary(pile, question, self._ledger.record) for pile in piles]}
 
-    def answer(self, book: Gradebook, asked: Look) -> Json:
-        question = self._question(book, asked.question)
-        piles = self._answers.piles(book, question)
-        return views.card(_pile_of(asked.student, piles), question, views.names_in(book), piles)
+    def answer(self, asked: Look) -> Json:
+        question = _with_key(asked.question, self._questions())
+        piles = self._answers.piles(question)
+        return views.card(_pile_of(asked, piles), question, self._ledger.record, piles)
 
-    def work(self, book: Gradebook, asked: Look) -> Json:
+    def work(self, asked: Look) -> Json:
         """All that the student wrote in the question's lesson."""
-        question = self._question(book, asked.question)
-        cells = graded_cells(self._course, self._name, asked.student, question)
+        question = _with_key(asked.question, self._questions())
+        entries = _pile_of(asked, self._answers.piles(question)).entries
+        examined = next(each.examined for each in entries if each.student == asked.student)
+        cells = graded_cells(self._ledger.store, examined, question)
         return {"html": str(cells_html(own_cells(cells, question)))}
 
-    def rubric(self, book: Gradebook, asked: NewRubric) -> Json:
-        with exclusive(self._course, _SECONDS_TO_WAIT):
-            question = self._question(book, asked.question)
+    def rubric(self, asked: NewRubric) -> Json:
+        def edit() -> None:
+            question = _with_key(asked.question, self._answers.questions())
             if question.rubric.points != asked.was:
                 raise BoneyardError("Someone else has changed the rubric. Close this, and look.")
-            follow_rubric(self._course, self._name, book, question, None)
             save_rubric(self._course, self._name, question, asked.points)
-            question = self._question(book, asked.question)
-            rescored = follow_rubric(self._course, self._name, book, question, asked.reworded)
-        return {"rescored": rescored}
+            versions = self._ledger.record.rubrics[self._name].get(question.key, [])
+            points = with_lasting_ids(Rubric(tuple(asked.points)), versions, asked.reworded).points
+            self._ledger.add(RubricEdited(question.key, points, assignment=self._name))
 
-    def _questions(self, book: Gradebook) -> list[Question]:
-        notebooks = sorted(self._course.release(self._name).glob("*.ipynb"))
-        if (release := [version_of(path) for path in notebooks]) != self._release:
-            self._assignment: Assignment = read_assignment(self._course, self._name, book)
-            self._answers, self._release = ClassAnswers(self._course, self._name), release
-        return questions_of(self._course, self._assignment)
+        self._questions()
+        before = self._scores()
+        self._commit(edit, None)
+        return {"rescored": len(self._scores() - before)}
 
-    def _question(self, book: Gradebook, key: str) -> Question:
-        for question in self._questions(book):
-            if question.key == key:
-                return question
-        raise BoneyardError(f"{self._name} no longer has the question {key}. Load the page again.")
+    def attention(self, asked: Attend) -> Json:
+        ledger, name = self._ledger, self._name
+        self._questions()
+        if asked.accept:
+            with exclusive(self._course):
+                self._commit(lambda: None, ())
+                examine(ledger, name, [asked.accept], jobs=1)
+                accept(ledger, name, [asked.accept])
+                commit(ledger, [name], [asked.accept], with_folders=False)
+        return {"held": [views.held(each) for each in ledger.standings(name) if each.attention]}
 
-    def _follow(self, book: Gradebook, questions: list[Question]) -> int:
-        """A rubric may have been edited in its notebook at any time."""
-        if (rubrics := [each.rubric for each in questions]) == self._followed:
-            return 0
-        try:
-            with exclusive(self._course, 0):
-                rescored = follow_rubrics(self._course, self._assignment, book)
-        except CourseBusy:
-            return 0
-        self._followed = rubrics
-        return rescored
+    def file(self, student: str, name: str) -> bytes | None:
+        """One that they handed in. No other file is ever served."""
+        self._questions()
+        (it,) = self._ledger.standings(self._name, [student])
+        stored = it.attempt and it.attempt.files.get(name)
+        return self._ledger.store.read(stored) if stored else None
+
+    def _questions(self) -> list[Question]:
+        """As they are now: Formgrader, a command or an edited rubric may have changed any mark."""
+        if self._known is None or self._known != self._state():
+            rubrics, before = self._rubric_count(), self._scores() if self._known else None
+            self._ledger.catch_up()
+            with suppress(CourseBusy):
+                self._commit(lambda: None, (), wait=0)
+            if before is not None and rubrics != self._rubric_count():
+                self._rescored = len(self._scores() - before)
+        return self._answers.questions()
+
+    def _commit(
+        self,
+        change: Callable[[], None],
+        only: Collection[str] | None,
+        wait: float = _SECONDS_TO_WAIT,
+    ) -> None:
+        """The `change` sees all that others have done, and nobody can come between."""
+        with exclusive(self._course, wait):
+            is_news = self._known != self._state()
+            self._ledger.catch_up()
+            commit(self._ledger, [self._name], only, is_news, change)
+            self._known = self._state()
+
+    def _state(self) -> object:
+        """Of a database on a server, nothing is known without asking it."""
+        gradebook = self._course.gradebook
+        files = [gradebook, *self._course.notebooks(self._name)]
+        return [state_of(each) if isinstance(each, Path) else object() for each in files]
+
+    def _rubric_count(self) -> int:
+        return sum(map(len, self._ledger.record.rubrics[self._name].values()))
+
+    def _scores(self) -> set[object]:
+        entries = (e for each in self._answers.questions() for e in self._answers.entries(each))
+        return {(e.student, e.mark.cell.key, e.mark.score) for e in entries if e.mark.rubric}
 
 
-def _pile_of(student: str, piles: list[Pile]) -> Pile:
-    for pile in piles:
-        if student in pile.students:
+def _with_key(key: str, questions: list[Question]) -> Question:
+    for question in questions:
+        if question.key == key:
+            return question
+    raise BoneyardError(f"The assignment no longer has the question {key}. Load the page again.")
+
+
+def _pile_of(asked: Look, piles: list[Pile]) -> Pile:
+    for pile in sorted(piles, key=lambda each: each.answer.fingerprint != asked.fingerprint):
+        if asked.student in pile.students:
             return pile
     raise BoneyardError("That answer is gone: its hand-in has changed, or cannot be read.")

@@ -1,18 +1,13 @@
-"""Writes marks into the gradebook as Formgrader does. The caller holds the course's lock."""
+"""Records a marker's mark, if the answer and its mark are still as the marker saw them."""
 
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
 from typing import Literal
 
-from nbgrader.api import Gradebook
-
-from autograder.folder import rows
-from autograder.folder.course import Course
-from autograder.folder.marking_notes import Given, MarkingNotes
-from autograder.folder.questions import Question
-from autograder.marking.answers import read_answer
-from autograder.marking.piles import HandMark, mark_in
-from autograder.pages.rendering import number
+from autograder.course.questions import Question
+from autograder.ledger.facts import FORMGRADER, Flagged, Marked
+from autograder.ledger.standing import Mark
+from autograder.lms.sheet import number
+from autograder.marking.piles import ClassAnswers, Entry, HandMark
 
 
 @dataclass(frozen=True)
@@ -37,80 +32,82 @@ class Refusal:
     why: str
 
 
-def give(
-    book: Gradebook,
-    course: Course,
-    assignment: str,
-    question: Question | None,
-    change: MarkingChange,
-) -> list[Refusal]:
-    """Make the change for each student for whom it is still right. The caller commits."""
+def give(answers: ClassAnswers, question: Question | None, change: MarkingChange) -> list[Refusal]:
+    """Make the change for each student for whom it is still right."""
     if question is None:
         return [
             Refusal(each, "answer changed", "The question is gone.") for each in change.students
         ]
-    if change.after and (why := _fault(question, change.after)):
+    if change.after and (why := fault_in(change.after, question)):
         return [Refusal(student, "bad mark", why) for student in change.students]
-    after = change.after and _scored(question, change.after)
-    asked = assignment, change.students, [question.cell]
-    grades, comments = (rows.cell_rows(book, t, *asked) for t in (rows.GRADES, rows.COMMENTS))
-    refusals = []
+    after, refusals = change.after and scored(change.after, question), []
+    found = {
+        entry.student: entry
+        for entry in answers.entries(question)
+        if entry.student in change.students and (answer := answers.answer(entry, question))
+        if answer.fingerprint == change.fingerprint
+    }
     for student in change.students:
-        key = student, question.lesson.name, question.cell
-        answer = read_answer(course, assignment, student, question) if key in grades else None
-        if answer is None or answer.fingerprint != change.fingerprint:
+        if (entry := found.get(student)) is None:
             refusals.append(Refusal(student, "answer changed", "The answer has since changed."))
             continue
-        notes = MarkingNotes.read(folder := course.attempts(student, assignment))
-        note, grade = notes.on(question.key, answer.text), grades[key]
-        now = mark_in(grade, comments[key], note)
+        now = HandMark.of(entry.mark)
         if after and not now.agrees_with(change.before) and not now.agrees_with(after):
-            refusals.append(
-                Refusal(student, "marked already", _who_gave(now, note.behind(now.score)))
-            )
+            refusals.append(Refusal(student, "marked already", who_gave(entry.mark)))
             continue
         if after and after != now and now.agrees_with(change.before):
-            note.given = _given(question, after, change.marker)
-            waits = after.score is None and grade.auto_score is None
-            score = {"manual_score": after.score, "needs_manual_grade": waits}
-            rows.update(book, rows.GRADES, [{"row": grade.id}], **score)
-            said = after.comment or None
-            rows.update(book, rows.COMMENTS, [{"row": comments[key].id}], manual_comment=said)
-        if change.flagged is not None:
-            note.flagged_by = change.marker if change.flagged else ""
-            notebook = [{"row": grade.notebook_id}]
-            rows.update(book, rows.SUBMITTED_NOTEBOOKS, notebook, flagged=change.flagged)
-        notes.write(folder)
+            answers.ledger.add(fact_for(answers, entry, after, change.marker))
+        if change.flagged is not None and change.flagged != bool(entry.flagged_by):
+            flag = Flagged(question.key, entry.mark.text, change.flagged, author=change.marker)
+            flag.assignment, flag.student = answers.name, student
+            answers.ledger.add(flag)
     return refusals
 
 
-def _fault(question: Question, mark: HandMark) -> str:
+def fact_for(answers: ClassAnswers, entry: Entry, mark: HandMark, marker: str) -> Marked:
+    """Extra credit is given only in Formgrader, and so stays."""
+    was, versions = entry.mark, answers.ledger.record.rubrics[answers.name]
+    return Marked(
+        was.cell.key,
+        (was.text,),
+        was.cell.points,
+        mark.score,
+        mark.ticked,
+        0 if mark.ticked is None else len(versions[was.cell.key]) - 1,
+        mark.comment,
+        was.extra_credit,
+        was.given.number if was.given else 0,
+        assignment=answers.name,
+        student=entry.student,
+        author=marker,
+    )
+
+
+def fault_in(mark: HandMark, question: Question) -> str:
     if mark.ticked is not None:
-        if not question.rubric.points or not set(mark.ticked) <= set(question.rubric.words):
+        if not question.rubric.points or not set(mark.ticked) <= set(question.rubric.ids):
             return "The rubric has since changed."
     elif mark.score is not None and not 0 <= mark.score <= question.out_of:
         return f"{mark.score:g} is not between 0 and {number(question.out_of)}."
     return ""
 
 
-def _scored(question: Question, mark: HandMark) -> HandMark:
+def scored(mark: HandMark, question: Question) -> HandMark:
     """Ticks are worth what the rubric says now."""
     if mark.ticked is None:
         return mark
-    ticked = tuple(words for words in question.rubric.words if words in mark.ticked)
+    ticked = tuple(each for each in question.rubric.ids if each in mark.ticked)
     return replace(mark, ticked=ticked, score=question.rubric.score(ticked, question.out_of))
 
 
-def _given(question: Question, mark: HandMark, marker: str) -> Given | None:
-    if mark.score is None:
-        return None
-    given = Given(mark.score, marker, datetime.now(UTC))
-    if mark.ticked is not None:
-        given.rubric, given.ticked = question.rubric.points, list(mark.ticked)
-    return given
+def marker_of(mark: Mark) -> str:
+    """Formgrader does not say who."""
+    return (
+        mark.given.author if mark.given and mark.by_hand and mark.given.author != FORMGRADER else ""
+    )
 
 
-def _who_gave(mark: HandMark, given: Given | None) -> str:
+def who_gave(mark: Mark) -> str:
     if mark.score is None:
         return "Someone else has since changed its mark or comment."
-    return f"{given.marker if given else 'Someone in Formgrader'} gave it {number(mark.score)}."
+    return f"{marker_of(mark) or 'Someone in Formgrader'} gave it {number(mark.score)}."

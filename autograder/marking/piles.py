@@ -1,29 +1,27 @@
 """A class's answers to a question, in piles of identical answers that are marked alike."""
 
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cache
-from pathlib import Path
-from typing import Any, Literal, NamedTuple, TypeVar, get_args
+from typing import Literal, NamedTuple, Self
 
-from nbgrader.api import Gradebook
+from autograder.course.questions import Question, questions_of
+from autograder.course.rubrics import Rubric
+from autograder.ledger.database import Ledger
+from autograder.ledger.facts import Examined
+from autograder.ledger.lateness import counted
+from autograder.ledger.noticing import on_show
+from autograder.ledger.record import Work
+from autograder.ledger.standing import Mark, marks_of
+from autograder.marking.answers import Answer, read_answer, similar_together
 
-from autograder.folder import rows
-from autograder.folder.course import Course
-from autograder.folder.marking_notes import NOTES_FILE, AnswerNote, Given, MarkingNotes
-from autograder.folder.questions import Question, version_of
-from autograder.folder.results import read_result
-from autograder.marking.answers import Answer, read_answer
-from autograder.marking.similarity import similar_together
-
-T = TypeVar("T")
 # An untouched answer is "blank", and has 0 without being marked.
 Stage = Literal["waiting", "marked", "blank"]
 
 
 @dataclass(frozen=True)
 class HandMark:
-    """What a marker gives. `ticked` are words from the rubric, or None for a plain number."""
+    """What a marker gives. `ticked` are ids of the rubric's points, or None for a plain number."""
 
     score: float | None = None
     ticked: tuple[str, ...] | None = None
@@ -35,121 +33,124 @@ class HandMark:
             return (set(self.ticked), self.comment) == (set(other.ticked), other.comment)
         return (self.score, self.comment) == (other.score, other.comment)
 
+    @classmethod
+    def of(cls, mark: Mark) -> Self:
+        return cls(mark.score, mark.ticked, mark.comment)
+
+
+class Entry(NamedTuple):
+    """One student's answer to one question. A resubmission may give them two."""
+
+    student: str
+    work: Work
+    examined: Examined
+    mark: Mark
+
+    @property
+    def stage(self) -> Stage:
+        return "marked" if self.mark.by_hand else "waiting" if self.mark.is_waiting else "blank"
+
+    @property
+    def flagged_by(self) -> str:
+        return self.work.flags.get((self.mark.cell.key, self.mark.text), "")
+
 
 @dataclass(frozen=True)
 class Pile:
-    """`given` is None for a mark from Formgrader. `dealt_to` has the answer in a sheet."""
-
-    students: tuple[str, ...]
     answer: Answer
     stage: Stage
     mark: HandMark
-    given: Given | None
-    flagged_by: str
-    dealt_to: str
+    entries: list[Entry]
 
+    @property
+    def students(self) -> list[str]:
+        return list(dict.fromkeys(each.student for each in self.entries))
 
-def mark_in(grade: Any, comment: Any, note: AnswerNote) -> HandMark:
-    """The mark in these rows of the gradebook."""
-    given = note.behind(grade.manual_score)
-    ticked = tuple(given.ticked) if given and given.ticked is not None else None
-    return HandMark(grade.manual_score, ticked, comment.manual_comment or "")
+    @property
+    def flagged_by(self) -> str:
+        return next(filter(None, (each.flagged_by for each in self.entries)), "")
 
-
-def stage_of(grade: Any) -> Stage:
-    if grade.manual_score is not None:
-        return "marked"
-    return "waiting" if grade.needs_manual_grade or grade.auto_score is None else "blank"
-
-
-class _Folders(NamedTuple):
-    """A student's folders. Making a class's paths anew would take most of the time of a call."""
-
-    graded: str
-    attempts: str
+    @property
+    def dealt_to(self) -> str:
+        """Whose sheet has the answer."""
+        dealt = (each.work.dealt.get(self.answer.fingerprint) for each in self.entries)
+        return next((each.marker for each in dealt if each), "")
 
 
 class ClassAnswers:
-    """Reads the gradebook at every call, and a student's files only when they have changed."""
+    """It follows the ledger, and reads each graded notebook once."""
 
-    def __init__(self, course: Course, assignment: str) -> None:
-        self.course, self.assignment = course, assignment
-        self._kept: dict[object, tuple[object, Any]] = {}
-        self._folders = cache(self._folders_of)
+    def __init__(self, ledger: Ledger, name: str) -> None:
+        self.ledger, self.name = ledger, name
+        self._answers: dict[object, Answer | None] = {}
+        self._places: dict[str, dict[str, int]] = defaultdict(dict)
+        self._entries: dict[str, list[Entry]] = {}
+        self._as_of: object = None
 
-    def piles(self, book: Gradebook, question: Question) -> list[Pile]:
+    def questions(self) -> list[Question]:
+        """With the rubrics as the ledger has them, whose points have lasting ids."""
+        rubrics = self.ledger.record.rubrics[self.name]
+        return [
+            each
+            if each.rubric.fault
+            else replace(each, rubric=rubrics.get(each.key, [Rubric()])[-1])
+            for each in questions_of(self.ledger.course, self.ledger.release(self.name))
+        ]
+
+    def entries(self, question: Question) -> list[Entry]:
+        record, release = self.ledger.record, self.ledger.release(self.name)
+        if self._as_of != (as_of := (record, len(record.facts))):
+            self._entries, self._as_of = {}, as_of
+            self._examinations = [*self._to_be_marked()]
+        if (key := question.key) not in self._entries:
+            rubrics = record.rubrics[self.name]
+            self._entries[key] = [
+                Entry(
+                    examined.student,
+                    work,
+                    examined,
+                    *marks_of(work, examined, release, rubrics, [key]),
+                )
+                for work, examined in self._examinations
+                if key in examined.texts and question.lesson.name in examined.notebooks
+            ]
+        return self._entries[key]
+
+    def answer(self, entry: Entry, question: Question) -> Answer | None:
+        examined = entry.examined
+        key = examined.notebooks[question.lesson.name], examined.hand_in, question.key
+        if key not in self._answers:
+            self._answers[key] = read_answer(self.ledger.store, examined, question)
+        return self._answers[key]
+
+    def piles(self, question: Question) -> list[Pile]:
         """Similar answers are next to each other, in an order that marking does not change."""
-        asked = self.assignment, None, [question.cell]
-        grades, comments = (rows.cell_rows(book, t, *asked) for t in (rows.GRADES, rows.COMMENTS))
         piles: dict[object, Pile] = {}
-        for key, grade in sorted(grades.items()):
-            student, lesson, _ = key
-            if lesson == question.lesson.name and (answer := self.answer(student, question)):
-                notes = self._notes(student)
-                note = notes.on(question.key, answer.text)
-                mark, stage = mark_in(grade, comments[key], note), stage_of(grade)
-                dealt_to = notes.dealt.get(question.key, {}).get(answer.fingerprint, "")
-                given = note.behind(mark.score)
-                pile = Pile((student,), answer, stage, mark, given, note.flagged_by, dealt_to)
-                if first := piles.get(alike := (answer.fingerprint, stage, mark)):
-                    flagged_by = first.flagged_by or pile.flagged_by
-                    pile = replace(
-                        first, students=(*first.students, student), flagged_by=flagged_by
-                    )
-                piles[alike] = pile
+        for entry in self.entries(question):
+            if answer := self.answer(entry, question):
+                pile = Pile(answer, entry.stage, HandMark.of(entry.mark), [])
+                piles.setdefault((answer.fingerprint, pile.stage, pile.mark), pile).entries.append(
+                    entry
+                )
         answers = {pile.answer.fingerprint: pile.answer for pile in piles.values()}
-        places = self._keep(question.key, set(answers), lambda: _places(answers))
-        return sorted(piles.values(), key=lambda pile: places[pile.answer.fingerprint])
-
-    def progress(self, book: Gradebook, questions: list[Question]) -> dict[str, dict[Stage, int]]:
-        """How many students are at each stage of each question, without reading any notebook."""
-        counts = {each.key: dict.fromkeys(get_args(Stage), 0) for each in questions}
-        cells = [each.cell for each in questions]
-        grades = rows.cell_rows(book, rows.GRADES, self.assignment, None, cells)
-        readable = set(filter(self._is_readable, {student for student, _, _ in grades}))
-        for (student, lesson, cell), grade in grades.items():
-            if student in readable and (key := f"{lesson}/{cell}") in counts:
-                counts[key][stage_of(grade)] += 1
-        return counts
-
-    def answer(self, student: str, question: Question) -> Answer | None:
-        folders = self._folders(student)
-        return self._keep(
-            (student, question.key),
-            [
-                version_of(f"{folders.graded}/{question.lesson.name}.ipynb"),
-                version_of(folders.attempts),
-            ],
-            lambda: read_answer(self.course, self.assignment, student, question),
+        if answers.keys() != self._places[question.key].keys():
+            # In the order of their fingerprints, so that a place tells nothing of whose it is.
+            fingerprints = sorted(answers)
+            order = similar_together([answers[each].words for each in fingerprints])
+            self._places[question.key] = {fingerprints[n]: place for place, n in enumerate(order)}
+        return sorted(
+            piles.values(), key=lambda p: self._places[question.key][p.answer.fingerprint]
         )
 
-    def _notes(self, student: str) -> MarkingNotes:
-        path = f"{self._folders(student).attempts}/{NOTES_FILE}"
-        return self._keep(path, version_of(path), lambda: MarkingNotes.read(Path(path).parent))
-
-    def _is_readable(self, student: str) -> bool:
-        def read() -> bool:
-            result = read_result(self.course, student, self.assignment)
-            return result.gradable if result else Path(folders.graded).is_dir()
-
-        folders = self._folders(student)
-        return self._keep(student, [version_of(folders.attempts), version_of(folders.graded)], read)
-
-    def _folders_of(self, student: str) -> _Folders:
-        return _Folders(
-            str(self.course.autograded(student, self.assignment)),
-            str(self.course.attempts(student, self.assignment)),
-        )
-
-    def _keep(self, name: object, version: object, read: Callable[[], T]) -> T:
-        if name not in self._kept or self._kept[name][0] != version:
-            self._kept[name] = version, read()
-        value: T = self._kept[name][1]
-        return value
-
-
-def _places(answers: dict[str, Answer]) -> dict[str, int]:
-    # In the order of their fingerprints, so that an answer's place tells nothing of whose it is.
-    fingerprints = sorted(answers)
-    order = similar_together([answers[each].words for each in fingerprints])
-    return {fingerprints[index]: place for place, index in enumerate(order)}
+    def _to_be_marked(self) -> Iterator[tuple[Work, Examined]]:
+        """Until newer work is graded, the older stays on show, as it does in Formgrader."""
+        ledger, record, name = self.ledger, self.ledger.record, self.name
+        rules, basis = ledger.rules(name), ledger.release(name).basis
+        for student, work in sorted(record.works[name].items()):
+            if work.excused.is_excused or not (found := counted(record, work, rules)):
+                continue
+            now = record.examination(found.attempt, basis, rules.grading)
+            first = found.on_time and record.examination(found.on_time, basis, rules.grading)
+            for examined in (now or on_show(work, ledger.shown_for(name, student)), first):
+                if examined and examined.gradable:
+                    yield work, examined

@@ -1,17 +1,20 @@
-"""What the marking page is sent. The only HTML in it has been through pages/cells.py."""
+"""What the marking page is sent. The only HTML in it has been through reports/html.py."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import UTC
 from typing import Any
 
-from nbgrader.api import Gradebook
-from sqlalchemy import select
-
-from autograder.folder.questions import Question
-from autograder.folder.rows import STUDENTS
+from autograder.course.questions import Question
+from autograder.errors import in_a_line
+from autograder.ledger.record import Record
+from autograder.ledger.standing import Standing
+from autograder.lms.sheet import number
+from autograder.lms.who import written_id
+from autograder.marking.giving import marker_of
 from autograder.marking.piles import Pile
-from autograder.pages.cells import cells_html
-from autograder.pages.rendering import who, with_code
+from autograder.reports.html import cells_html, who, with_code
 
 Json = dict[str, Any]
 _EXCERPT = 160
@@ -33,39 +36,43 @@ def question_view(question: Question) -> Json:
     }
 
 
-def summary(pile: Pile, question: Question, names: Mapping[str, str]) -> Json:
+def summary(pile: Pile, question: Question, record: Record) -> Json:
     """For the list of all answers."""
-    given = pile.given
+    mark = pile.entries[0].mark
     return {
         "fingerprint": pile.answer.fingerprint,
         "students": pile.students,
-        "names": [names.get(student, student) for student in pile.students],
+        "names": [who(student, record.name_of(student)) for student in pile.students],
         "excerpt": " ".join(pile.answer.words.split())[:_EXCERPT],
         "stage": pile.stage,
         "mark": pile.mark,
-        "marker": given.marker if given else "",
-        "when": given.when if given else None,
+        "marker": marker_of(mark),
+        "when": mark.given.at.replace(tzinfo=UTC) if mark.given and mark.by_hand else None,
         "isOutdated": is_outdated(pile, question),
         "flaggedBy": pile.flagged_by,
     }
 
 
-def card(pile: Pile, question: Question, names: Mapping[str, str], piles: Sequence[Pile]) -> Json:
-    """`twin` is the mark that an identical answer already has, if there is just one such mark."""
+def card(pile: Pile, question: Question, record: Record, piles: Sequence[Pile]) -> Json:
+    """`twin` is the mark that an identical answer already has, if there is just one such mark.
+
+    `earlier` tells of a mark that the answer had before it was rewritten.
+    """
     twins = {
         other.mark
         for other in piles
         if other.answer.fingerprint == pile.answer.fingerprint and other.stage == "marked"
     }
     twin = twins.pop() if len(twins) == 1 and pile.stage == "waiting" else None
+    twin = twin and replace(twin, comment=pile.mark.comment or twin.comment)
+    earlier = " ".join(dict.fromkeys(filter(None, (each.mark.note for each in pile.entries))))
     html = str(cells_html(pile.answer.cells))
-    return summary(pile, question, names) | {"html": html, "twin": twin}
+    return summary(pile, question, record) | {"html": html, "twin": twin, "earlier": earlier}
 
 
 def is_outdated(pile: Pile, question: Question) -> bool:
     """Was it given with a point that is gone, so that it could not follow the rubric?"""
-    given = pile.given
-    return bool(given and given.ticked is not None and given.rubric != question.rubric.points)
+    return pile.entries[0].mark.rubric not in (None, question.rubric)
 
 
 def comments_in(piles: Sequence[Pile]) -> list[str]:
@@ -75,9 +82,13 @@ def comments_in(piles: Sequence[Pile]) -> list[str]:
     return [comment for comment, _ in counts.most_common(_COMMENTS)]
 
 
-def names_in(book: Gradebook) -> dict[str, str]:
-    """Each student's name and id, by their id in the gradebook."""
+def held(it: Standing) -> Json:
+    """For the queue of those who need attention."""
     return {
-        row.id: who(row.id, " ".join(filter(None, [row.first_name, row.last_name])))
-        for row in book.db.execute(select(STUDENTS))
+        "student": it.student,
+        "id": written_id(it.student),
+        "name": it.name,
+        "reasons": [str(with_code(in_a_line(reason))) for reason in it.attention],
+        "files": list(it.attempt.files if it.attempt else ()),
+        "soFar": it.examined and f"{number(it.so_far)} of {number(it.possible)}",
     }

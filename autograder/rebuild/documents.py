@@ -1,20 +1,26 @@
-"""Reads one file as a list of cells, going by its content and not its name."""
+"""Reads one file, a notebook or a script, as a list of cells. Its content says which it is."""
 
 import json
 import re
-import tokenize
-from collections.abc import Sized
-from contextlib import suppress
+from collections.abc import Iterator, Sized
 from dataclasses import dataclass, field
-from io import BytesIO
+from importlib.util import decode_source
+from itertools import islice
 from pathlib import PurePosixPath
 from typing import Any
 
-from autograder.rebuild.limits import MEGABYTE, InputLimits
-from autograder.rebuild.scripts import script_cells
+from autograder.course.settings import MEGABYTE, InputLimits
+from tabletop.notebooks import parses
 
 # What an LMS or a browser adds to a name that it has seen before.
 COPY_NUMBER = re.compile(r"( ?\(\d+\)|-\d+)$")
+
+_IS_JUPYTEXTS = re.compile(r"(?m)^# +jupytext:|^# \+ .*nbgrader=|^# ?%%(?!\w)")
+# nbconvert marks only where each code cell starts.
+_EXPORTED_CELL = re.compile(r"(?m)^# In ?\[[ \d]*\]:.*$")
+# Comments or a string that stand alone, outside any block.
+_PROSE = re.compile(r'(?:\A\n*|(?<=\n\n))((?:#.*\n)+|"""(?:(?!""")[\s\S])*"""\n)(?=\n+[^\s]|\s*\Z)')
+_WORDS_IN_AN_ANSWER, _MOST_PARAGRAPHS = 12, 200
 
 
 class Unreadable(Exception):
@@ -56,27 +62,28 @@ def base_name(name: str) -> str:
     return COPY_NUMBER.sub("", PurePosixPath(name).name.partition(".")[0]).lower()
 
 
-def decoded(content: bytes) -> str:
-    """Text as editors save it: UTF-8, UTF-16 with its mark, or an old Windows code page."""
-    if content.startswith((b"\xff\xfe", b"\xfe\xff")):
-        return content.decode("utf-16", "replace")
+def python_text(content: bytes) -> str:
     try:
-        return content.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return content.decode("cp1252", "replace")
+        return decode_source(content)
+    except (SyntaxError, ValueError):
+        raise Unreadable("Python cannot read its encoding. Save it as UTF-8") from None
 
 
 def read_document(name: str, content: bytes, limits: InputLimits) -> Document | None:
     """None for a file that is neither a notebook nor Python, and does not claim to be."""
     suffixes = [suffix.lower() for suffix in PurePosixPath(name).suffixes]
-    opening = decoded(content[:2000]).lstrip()
-    if opening.startswith("{") and (".ipynb" in suffixes or _has_cells(content)):
-        document = _notebook(name, decoded(content), limits)
-    elif ".py" in suffixes or (".ipynb" in suffixes and _looks_like_python(opening)):
-        script = _clean(_script(content))
+    claims_to_be_one = ".ipynb" in suffixes
+    if ".py" not in suffixes and not claims_to_be_one and not _has_cells(content):
+        return None
+    # The marks that matter are ASCII, which UTF-16 only pads.
+    opening = content[:2000].replace(b"\0", b"").decode("ascii", "ignore").lstrip()
+    if opening.startswith("{") and (claims_to_be_one or _has_cells(content)):
+        document = _notebook(name, content, limits)
+    elif ".py" in suffixes or (claims_to_be_one and _looks_like_python(opening)):
+        script = _clean(python_text(content))
         _require_short([script], limits)
         _require_few(cells := script_cells(script), limits)
-        document = Document(name, [FileCell(*cell) for cell in cells], is_script=True)
+        document = Document(name, cells, is_script=True)
     elif ".ipynb" in suffixes[-1:]:
         raise Unreadable(_what_it_is(opening))
     else:
@@ -108,22 +115,16 @@ def _looks_like_python(opening: str) -> bool:
 
 
 def _what_it_is(opening: str) -> str:
-    if not opening.strip("\0"):
+    if not opening:
         return "it is empty"
     kinds = {"%PDF": "a PDF", "<": "a web page"}
     kind = next((kind for start, kind in kinds.items() if opening.startswith(start)), "")
     return f"it is {kind}, and not a notebook" if kind else "it is not a notebook"
 
 
-def _script(content: bytes) -> str:
-    with suppress(SyntaxError, UnicodeDecodeError):
-        return content.decode(tokenize.detect_encoding(BytesIO(content).readline)[0])
-    return decoded(content)
-
-
-def _notebook(name: str, text: str, limits: InputLimits) -> Document:
+def _notebook(name: str, content: bytes, limits: InputLimits) -> Document:
     try:
-        notebook = json.loads(text, strict=False)
+        notebook = json.loads(content, strict=False)
     except RecursionError:
         raise Unreadable("it is nested too deeply") from None
     except ValueError:
@@ -170,3 +171,50 @@ def _field(parent: Any, name: str, kind: type) -> Any:
 def _clean(text: str) -> str:
     """Text that can be stored as UTF-8, with one kind of line ending."""
     return text.encode("utf-8", "replace").decode().replace("\r\n", "\n").replace("\r", "\n")
+
+
+def script_cells(script: str) -> list[FileCell]:
+    """A Python file may be a notebook that was saved as a script."""
+    if _EXPORTED_CELL.search(script):
+        return [
+            c for part in _EXPORTED_CELL.split(script) for c in _code_and_prose(part.strip("\n"))
+        ]
+    if not _IS_JUPYTEXTS.search(script):
+        return [FileCell("code", script), *_written_answers(script)]
+    import jupytext  # It takes seconds to load.
+
+    try:
+        cells = jupytext.reads(script, "py").cells
+    except Exception as error:  # It lets out whatever its YAML and JSON readers raise.
+        raise Unreadable("its Jupytext header or cell marks are damaged") from error
+    # Jupytext makes up an id for each cell.
+    return [_cell({**cell, "id": ""}) for cell in cells]
+
+
+def _code_and_prose(text: str) -> Iterator[FileCell]:
+    text, start = f"{text}\n", 0
+    for prose in islice(_PROSE.finditer(text), _MOST_PARAGRAPHS):
+        if parses(code := text[start : prose.start()]):
+            if code.strip():
+                yield FileCell("code", code.strip("\n"))
+            yield FileCell("markdown", _uncommented(prose[1]))
+            start = prose.end()
+    if text[start:].strip():
+        yield FileCell("code", text[start:].strip("\n"))
+
+
+def _written_answers(script: str) -> Iterator[FileCell]:
+    """Paragraphs in a plain script that may be written answers, for a person to judge."""
+    for prose in _PROSE.finditer(f"{script}\n"):
+        text = _uncommented(prose[1])
+        is_title = prose.start() == 0 and "\n" not in text
+        is_long = len(text.split()) >= _WORDS_IN_AN_ANSWER and not is_title
+        if (is_long or re.search(r"(?i)\b(answer|question)\b.{0,40}:", text)) and not parses(text):
+            yield FileCell("markdown", text)
+
+
+def _uncommented(text: str) -> str:
+    text = text.strip()
+    if text.startswith('"""'):
+        return text.strip('"').strip()
+    return re.sub(r"(?m)^# ?", "", text).strip()

@@ -1,18 +1,17 @@
 """Goes through a hand-in's folders and archives, within the limits, for whatever can be read."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from io import BytesIO
 from pathlib import Path, PurePosixPath
 
+from autograder.course.folder import EXCHANGE_FILES, KIT
+from autograder.course.settings import MEGABYTE, InputLimits
 from autograder.errors import BoneyardError
-from autograder.folder.course import EXCHANGE_FILES, KIT
-from autograder.rebuild.archives import is_archive
+from autograder.rebuild.archives import ArchiveTooLarge, Entry, entries_of, is_archive
 from autograder.rebuild.documents import Document, Unreadable, read_document
-from autograder.rebuild.entries import DAMAGED, ArchiveTooLarge, Entry, entries_of
-from autograder.rebuild.limits import MEGABYTE, InputLimits, too_large
 
 # Programs make these, and nobody keeps work in them.
 _CLUTTER = re.compile(
@@ -42,17 +41,11 @@ class _PastLimit(Exception):
     """The hand-in as a whole is too large, so reading stops."""
 
 
-def gather(source: Path, limits: InputLimits) -> Gathered:
-    """`source` is a hand-in's folder, or one file."""
-    folder, paths = (source.parent, [source]) if source.is_file() else (source, source.rglob("*"))
+def gather(files: Mapping[str, Path], limits: InputLimits) -> Gathered:
     reader = _Reader(limits)
     try:
-        for path in sorted(paths):
-            name = path.relative_to(folder).as_posix().encode("utf-8", "replace").decode()
-            if path.is_symlink():
-                reader.refuse(name, "it is a link, not a file")
-            elif path.is_file() and name not in EXCHANGE_FILES:
-                reader.add(name, path.stat().st_size, path.read_bytes, depth=0)
+        for name in sorted(files.keys() - {*EXCHANGE_FILES}, key=PurePosixPath):
+            reader.add(Entry(name, files[name].stat().st_size, partial(files[name].open, "rb")), 0)
     except _PastLimit as error:
         reader.found.past_limit = str(error)
     return reader.found
@@ -64,22 +57,17 @@ class _Reader:
         self._limits = limits
         self._size = self._count = 0
 
-    def add(self, name: str, size: int, read: Callable[[], bytes], depth: int) -> None:
-        if _is_clutter(name):
+    def add(self, entry: Entry, depth: int) -> None:
+        if _is_clutter(entry.name):
             return
         try:
-            if refusal := too_large(size, self._limits):
-                raise Unreadable(refusal)
-            self._spend(name, size, 0)
-            self._take(name, read(), depth)
+            content = entry.read(self._limits)
+            self._spend(entry.name, entry.size, 0)
+            self._take(entry.name, content, depth)
         except (Unreadable, ArchiveTooLarge) as error:
-            self.refuse(name, str(error).rstrip("."))
-        except (*DAMAGED, BoneyardError):
-            self.refuse(name, "it is cut off or damaged")
-
-    def refuse(self, name: str, reason: str) -> None:
-        if not _is_clutter(name):
-            self.found.unreadable[name] = reason
+            self.found.unreadable[entry.name] = str(error).rstrip(".")
+        except BoneyardError:
+            self.found.unreadable[entry.name] = "it is cut off or damaged"
 
     def _take(self, name: str, content: bytes, depth: int) -> None:
         suffix = PurePosixPath(name).suffix.lower()
@@ -100,11 +88,7 @@ class _Reader:
             raise Unreadable(f"it is more than {most} zips deep (InputLimits.zip_depth)")
         with entries_of(BytesIO(content), name, self._limits) as entries:
             for entry in entries:
-                inner = f"{name}/{entry.name}"
-                if entry.refusal:
-                    self.refuse(inner, entry.refusal)
-                else:
-                    self.add(inner, entry.size, partial(_content, entry), depth)
+                self.add(entry._replace(name=f"{name}/{entry.name}"), depth)
 
     def _spend(self, name: str, size: int, count: int) -> None:
         self._size, self._count = self._size + size, self._count + count
@@ -116,11 +100,6 @@ class _Reader:
         else:
             return
         raise _PastLimit(f"Reading stopped at {name}: the hand-in is past the limit of {most}.")
-
-
-def _content(entry: Entry) -> bytes:
-    with entry.open() as packed:
-        return bytes(packed.read())
 
 
 def _is_clutter(name: str) -> bool:

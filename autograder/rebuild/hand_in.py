@@ -1,52 +1,101 @@
 """Rebuilds a student's lessons from their attempts, and accounts for every file in them."""
 
 import zipfile
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import suppress
-from functools import cache, partial
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
-from autograder.folder.assignment import Assignment, Lesson
-from autograder.folder.attempts import earlier_folders
-from autograder.folder.course import KIT, Course
-from autograder.rebuild.accounting import clues, plain_lines, unexplained
-from autograder.rebuild.attempt import ReadAttempt
+from traitlets.config import Config
+
+from autograder.course.assignment import Assignment
+from autograder.course.folder import KIT
+from autograder.course.settings import InputLimits, editable_files
+from autograder.errors import with_step
+from autograder.ledger.database import Ledger
+from autograder.ledger.facts import HandedIn
+from autograder.rebuild.attempt import ReadAttempt, clues, plain_lines, unexplained
 from autograder.rebuild.choosing import choose
 from autograder.rebuild.documents import base_name
 from autograder.rebuild.gathering import gather
-from autograder.rebuild.limits import InputLimits
 from autograder.rebuild.rebuilt import Rebuilt
-from tabletop.notebooks import cells_of, id_of
+from tabletop.notebooks import id_of
+
+Paths = Mapping[str, Path]
 
 
-def lessons_in(path: Path, assignment: Assignment, limits: InputLimits) -> set[str]:
-    """The lessons that one file holds a copy of, or answers for."""
-    works = choose(assignment.lessons, gather(path, limits).documents)
+@dataclass(frozen=True)
+class HandInFiles:
+    """A student's `attempts`, newest first, and the same for the `others` that they build on."""
+
+    student: str
+    attempts: Sequence[Paths]
+    others: Mapping[str, Sequence[Paths]] = field(default_factory=dict)
+
+
+def files_of(ledger: Ledger, attempt: HandedIn, builds_on: Sequence[str] = ()) -> HandInFiles:
+    drawn_on = ledger.record.drawn_on(attempt, builds_on).items()
+    paths = {name: [ledger.store.paths(a.files) for a in attempts] for name, attempts in drawn_on}
+    return HandInFiles(attempt.student, paths.pop(attempt.assignment), paths)
+
+
+def lessons_in(files: Paths, assignment: Assignment, limits: InputLimits) -> set[str]:
+    """The lessons that these files hold a copy of, or answers for."""
+    works = choose(assignment.lessons, gather(files, limits).documents)
     return {work.lesson.name for work in works if work.used}
 
 
-class Rebuilder:
-    """`builds_on` are the exercises of other assignments that this one's answers may use."""
+def is_of_another_assignment(files: Paths, release: Assignment, limits: InputLimits) -> bool | None:
+    """None if nothing in them tells. `pack` puts the lessons that one builds on in earlier/."""
+    documents = [d for d in gather(files, limits).documents if "/earlier/" not in f"/{d.name}"]
+    works = choose(release.lessons, documents)
+    copies = [copy for work in works for copy in work.used if not copy.is_doubtful]
+    if any(copy.is_lesson for copy in copies):
+        return False
+    if any(cell.marks.get("solution") for document in documents for cell in document.cells):
+        return True
+    return False if copies else None
 
-    def __init__(self, course: Course, assignment: Assignment, builds_on: Collection[str]) -> None:
-        self._course, self._assignment = course, assignment
-        self._limits = InputLimits(config=course.config)
-        self._groundwork = list(_lessons_with(builds_on, course, assignment))
+
+class Rebuilder:
+    """`builds_on` are the exercises, in the `others` of the course, that its answers may use."""
+
+    def __init__(
+        self,
+        config: Config,
+        assignment: Assignment,
+        others: Sequence[Assignment] = (),
+        builds_on: Collection[str] = (),
+    ) -> None:
+        self._assignment, self._limits = assignment, InputLimits(config=config)
+        self._groundwork = [
+            (other.name, lesson)
+            for other in others
+            for lesson in other.lessons
+            if any(id_of(cell) in builds_on for cell in lesson.with_role("answer"))
+        ]
+        self.builds_on = sorted({name for name, _ in self._groundwork})
+        self._others = {
+            c.id: e.name for e in others for c in e.cells.values() if c.role == "answer"
+        }
         self._lessons = [*assignment.lessons, *(lesson for _, lesson in self._groundwork)]
-        editable = course.config.Autograde.get("exclude_overwriting", {}).get(assignment.name, [])
+        editable = editable_files(config, assignment.name)
         self._fixed = {path: c for path, c in assignment.files.items() if path not in editable}
-        given = [*assignment.files.values(), *_packed_with(course.handout(assignment.name))]
+        given = [*assignment.files.values(), *_packed_with(assignment.handout)]
         self._handed_out = {b"", *map(plain_lines, given)}
 
-    def rebuild(self, student: str, folder: Path) -> Rebuilt:
-        """It only reads. With no `student`, there is nothing but the folder."""
-        read = cache(partial(ReadAttempt, lessons=self._lessons, limits=self._limits))
-        latest, count = read(folder), len(self._assignment.lessons)
+    def rebuild(self, hand_in: HandInFiles) -> Rebuilt:
+        @cache
+        def read(place: tuple[str, int]) -> ReadAttempt:
+            attempts = hand_in.others[place[0]] if place[0] else hand_in.attempts
+            return ReadAttempt(attempts[place[1]], self._lessons, self._limits)
+
+        latest, count = read(("", 0)), len(self._assignment.lessons)
         works = latest.works[:count]
         rebuilt = Rebuilt(gradable=any(work.used for work in works))
         rebuilt.lacks_work = any(work.lacking or not work.used for work in works)
         rebuilt.add_companions(latest)
-        earlier = self._earlier(student, self._assignment.name) if rebuilt.gradable else []
+        earlier = [("", n) for n in range(1, len(hand_in.attempts)) if rebuilt.gradable]
         for n, work in enumerate(works):
             if not work.used:
                 self._carry_over(n, latest, map(read, earlier), rebuilt)
@@ -54,23 +103,22 @@ class Rebuilder:
             rebuilt.lay_in(work, latest)
             if work.is_untouched and any(_has_work(read(each), n) for each in earlier):
                 rebuilt.attention.append(
-                    f"{work.lesson.name} is untouched, but an earlier attempt has work in it. "
-                    "Remove the untouched file to count that work, or use --attempt or --accept."
+                    with_step(
+                        f"{work.lesson.name} is untouched, but an earlier attempt has work in it.",
+                        "Remove the untouched file to count that work, or use --attempt or --accept.",
+                    )
                 )
         for n, (other, _) in enumerate(self._groundwork, count):
-            theirs = [self._course.submitted(student, other)] if student else []
-            folders = [folder, *earlier, *theirs, *self._earlier(student, other)]
-            if source := next((each for each in map(read, folders) if _has_work(each, n)), None):
+            theirs = [(other, each) for each in range(len(hand_in.others.get(other, ())))]
+            places = [("", 0), *earlier, *theirs]
+            if source := next((each for each in map(read, places) if _has_work(each, n)), None):
                 rebuilt.groundwork.append(source.works[n].notebook())
                 rebuilt.add_companions(source)
         rebuilt.companions = self._assignment.files | rebuilt.companions | self._fixed
         if rebuilt.gradable and rebuilt.absent:
-            rebuilt.repairs.append(f"Nothing was handed in for {', '.join(rebuilt.absent)}.")
+            rebuilt.notes.append(f"Nothing was handed in for {', '.join(rebuilt.absent)}.")
         self._account_for(latest, rebuilt)
         return rebuilt
-
-    def _earlier(self, student: str, assignment: str) -> list[Path]:
-        return earlier_folders(self._course, student, assignment) if student else []
 
     def _carry_over(
         self, n: int, latest: ReadAttempt, earlier: Iterator[ReadAttempt], rebuilt: Rebuilt
@@ -83,7 +131,7 @@ class Rebuilder:
                 rebuilt.lay_in(work, attempt)
                 rebuilt.add_companions(attempt)
                 note = "is not in the latest attempt, so it was carried over from an earlier one"
-                rebuilt.repairs.append(f"{work.lesson.name} {note}.")
+                rebuilt.notes.append(f"{work.lesson.name} {note}.")
             if work.lacking or not work.used:
                 rebuilt.attention += [
                     f"In an earlier attempt, {sentence}"
@@ -105,7 +153,7 @@ class Rebuilder:
         rebuilt.left_out = [told[n] for n in told if n in read or n.rpartition("/")[2] in said]
 
     def _unexplained(self, attempt: ReadAttempt) -> dict[str, str]:
-        found, others = attempt.found, self._assignment.others
+        found, others = attempt.found, self._others
         overruled = {
             name: f"{name} was changed, but the released file was used in its place."
             for path, name in attempt.paths.items()
@@ -119,19 +167,9 @@ def _has_work(attempt: ReadAttempt, n: int) -> bool:
     return bool(attempt.works[n].used) and not attempt.works[n].is_untouched
 
 
-def _lessons_with(
-    names: Collection[str], course: Course, assignment: Assignment
-) -> Iterator[tuple[str, Lesson]]:
-    """The other assignments' lessons that have these exercises, each with its assignment."""
-    for other in sorted({assignment.others[name] for name in names if name in assignment.others}):
-        for path in sorted(course.release(other).glob("*.ipynb")):
-            cells = [dict(cell) for cell in cells_of(path)]
-            if any(id_of(cell) in names for cell in cells):
-                yield other, Lesson(path.stem, cells, {})
-
-
-def _packed_with(handout: Path) -> Sequence[bytes]:
+def _packed_with(handout: Path | None) -> Sequence[bytes]:
     """What the students' zip has besides the kit, such as its README."""
-    with suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(handout) as packed:
+    if not (handout and zipfile.is_zipfile(handout)):
+        return []
+    with zipfile.ZipFile(handout) as packed:
         return [packed.read(name) for name in packed.namelist() if f"/{KIT}/" not in name]
-    return []

@@ -1,10 +1,15 @@
-"""What one handed-in document holds of one lesson."""
+"""What one handed-in document holds of one lesson, and which of its cells is which."""
 
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any
 
-from autograder.folder.assignment import role_of
+from autograder.course.assignment import Lesson, role_of, same_words
 from autograder.rebuild.documents import Document, FileCell
-from autograder.rebuild.places import same_words
 from tabletop.notebooks import (
     Cell,
     as_python,
@@ -15,6 +20,8 @@ from tabletop.notebooks import (
     statements_in,
     text_of,
 )
+
+_HIDDEN = re.compile(r"(?ms)^[^\n]*BEGIN (HIDDEN TESTS|MARK SCHEME).*?(END \1[^\n]*\n?|\Z)")
 
 
 @dataclass(eq=False)
@@ -41,8 +48,10 @@ class LessonCopy:
     own: list[StudentCell] = field(default_factory=list)
     # The ids of the answer cells that it has, whether worked on or not.
     has: set[str] = field(default_factory=set)
-    repairs: list[str] = field(default_factory=list)
-    # Repairs that may have cost marks.
+    notes: list[str] = field(default_factory=list)
+    # The tests that it has as another release gave them.
+    other_tests: list[str] = field(default_factory=list)
+    # Notes on what may have cost marks.
     doubts: list[str] = field(default_factory=list)
 
     @property
@@ -74,3 +83,56 @@ def _is_more(python: str, stub: str, name: str) -> bool:
 def essence(code: str) -> tuple[str, ...]:
     """Code without its comments and spacing."""
     return statements_in(code) or (() if parses(code) else tuple(code.split()))
+
+
+def stamp_of(metadata: Mapping[str, Any]) -> dict[str, str]:
+    """What `release` wrote in a notebook: the ids of its `cells`, and a digest of its `course`."""
+    stamp = metadata.get("boneyard")
+    return {k: v for k, v in stamp.items() if isinstance(v, str)} if isinstance(stamp, dict) else {}
+
+
+def visible_text(cell: Cell) -> str:
+    """A cell as students see it, without its hidden tests or mark scheme."""
+    return _without_hidden(text_of(cell))
+
+
+@lru_cache(maxsize=2000)
+def _without_hidden(text: str) -> str:
+    return _HIDDEN.sub("", text).strip()
+
+
+def is_unchanged(content: FileCell, cell: Cell) -> bool:
+    return same_words(content.text, visible_text(cell)) or same_words(content.text, text_of(cell))
+
+
+def is_as_released(content: FileCell) -> bool:
+    """Does a cell still match its own checksum? Then it differs only from a later release."""
+    from nbformat import from_dict
+    from nbgrader.utils import compute_checksum
+
+    marks = {"nbgrader": content.marks}
+    cell = from_dict({"cell_type": content.kind, "source": content.text, "metadata": marks})
+    with suppress(KeyError, TypeError, ValueError, AttributeError):
+        return bool(compute_checksum(cell) == content.marks["checksum"])
+    return False
+
+
+def places_of(lesson: Lesson, theirs: Sequence[FileCell]) -> list[int | None]:
+    """The lesson's cell that each of theirs is: by nbgrader's id, by its text, or by Jupyter's."""
+    by_grade = lesson.place_of
+    by_id = {cell["id"]: n for n, cell in enumerate(lesson.cells) if cell.get("id")}
+    by_text = defaultdict(list)
+    for n, cell in enumerate(lesson.cells):
+        # An untouched written answer reads alike in every lesson.
+        if lesson.roles[n] != "written" and (text := visible_text(cell)):
+            by_text[text].append(n)
+    places: list[int | None] = []
+    last = -1
+    for content in theirs:
+        alike = by_text.get(content.text.strip(), [])
+        place = by_grade.get(content.grade_id, by_id.get(content.cell_id))
+        if alike and content.grade_id not in by_grade and place not in alike:
+            place = next((n for n in alike if n > last), alike[-1])
+        places.append(place)
+        last = last if place is None else place
+    return places

@@ -10,11 +10,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Self
 
-from autograder.folder.course import Course
-from autograder.sandbox import surroundings
+from autograder.course.settings import RunLimits
+from autograder.sandbox import processes
 from autograder.sandbox.inside.confinement import can_isolate
 from autograder.sandbox.inside.messages import Settings
-from autograder.sandbox.limits import RunLimits
 from autograder.sandbox.processes import ForkServer, OneByOne, Process
 from autograder.sandbox.session import Session
 from tabletop.engine.loading import Place, Source
@@ -57,9 +56,9 @@ class Sandbox:
             limits.processes,
             not unprotected(limits),
             self._scratch.name,
-            surroundings.readable(limits.processes > 0)
+            processes.readable(limits.processes > 0)
             + [str(Path(p).resolve()) for p in limits.readable],
-            surroundings.private(private),
+            processes.private(private),
         )
         self._new_starter = partial(ForkServer if fork else OneByOne, self._settings, libraries)
         self._starter = self._new_starter()
@@ -68,10 +67,6 @@ class Sandbox:
         self.listener = ThreadPoolExecutor(max_workers=1)
         # Remembered for one student, so that an endless loop is waited for only once.
         self.runaways: dict[Source, dict[Place, Observation]] = defaultdict(dict)
-
-    @classmethod
-    def for_course(cls, course: Course | None) -> Self:
-        return cls(RunLimits(config=course.config), [course.root]) if course else cls()
 
     def __enter__(self) -> Self:
         return self

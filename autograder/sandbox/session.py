@@ -1,6 +1,8 @@
-"""One student's answers, loaded in a process that is started again whenever it is lost."""
+"""A student's answers, or a whole notebook, in a process that is started again when it is lost."""
 
+import os
 import signal
+import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Self, TypeVar
@@ -9,6 +11,7 @@ import msgspec
 
 from autograder.sandbox.inside.messages import (
     At,
+    CellRun,
     Confined,
     EditsTried,
     Load,
@@ -18,14 +21,14 @@ from autograder.sandbox.inside.messages import (
     Ready,
     Reply,
     Request,
+    RunCell,
+    Start,
     TryEdits,
-    receive,
-    send,
 )
 from autograder.sandbox.processes import Process, SandboxError
-from autograder.sandbox.watch import reason_to_stop
+from autograder.sandbox.supervisor import CRASHED, Allowance, Supervisor
 from tabletop.engine.bench import RUNAWAY_STEPS, Job, Tried
-from tabletop.engine.guard import RanTooLong
+from tabletop.engine.guard import CALLS_WORTH_OF_TIME, RanTooLong
 from tabletop.engine.loading import Place, Problem, Source
 from tabletop.engine.observation import STOPPED, Observation
 
@@ -34,8 +37,9 @@ if TYPE_CHECKING:
 
 R = TypeVar("R", Ready, Observed, EditsTried)
 
-CRASHED = "it ended the Python that was running it"
 _MOST_RUNAWAYS = 20
+_SECONDS_TO_STOP = 2
+_CELL_RUNS = msgspec.json.Decoder(CellRun)
 _REPLIES: msgspec.json.Decoder[Reply] = msgspec.json.Decoder(Reply)
 
 
@@ -48,7 +52,7 @@ class Session:
 
     def __init__(self, sandbox: "Sandbox", sources: Sequence[Source]) -> None:
         self._sandbox, self._sources = sandbox, list(sources)
-        self._process: Process | None = None
+        self._supervisor: Supervisor[Reply] | None = None
         self._confined = False
         self._at: At | None = None
         self.problems: list[Problem] = []
@@ -71,7 +75,8 @@ class Session:
         """A `Workbench`. If the process is lost, going one by one finds the edit to blame."""
         with suppress(_Lost):
             request = TryEdits(given, own, job)
-            copies = self._ask(self._running(), request, EditsTried, one_step=False).copies
+            self._running()
+            copies = self._ask(request, EditsTried, one_step=False).copies
             if len(copies) == len(job.splices):
                 return copies
         if len(job.splices) == 1:
@@ -102,7 +107,7 @@ class Session:
         batch = self._sandbox.batch_number(scenarios)
         known = batch is not None and batch < process.batches
         request = Observe(batch if known and batch is not None else list(scenarios), share)
-        observed = self._ask(process, request, Observed, len(scenarios) == 1).observations
+        observed = self._ask(request, Observed, len(scenarios) == 1).observations
         stopped = bool(observed) and observed[-1].error == STOPPED
         if stopped or len(observed) != len(scenarios):
             self._end()
@@ -111,20 +116,23 @@ class Session:
         return observed
 
     def _running(self) -> Process:
-        while self._process is None:
+        while self._supervisor is None:
             runaways = self._runaways()
             if len(runaways) > _MOST_RUNAWAYS:
                 raise SandboxError(f"more than {_MOST_RUNAWAYS} statements had to be stopped")
-            self._confined, self._at, self._process = False, None, self._sandbox.start_process()
+            sandbox, self._confined, self._at = self._sandbox, False, None
+            self._supervisor = Supervisor(
+                sandbox.start_process(), sandbox.listener, sandbox.limits, _REPLIES, self._is_reply
+            )
             request = Load(self._sandbox.folder, self._sources, list(runaways))
             try:
-                ready = self._ask(self._process, request, Ready, one_step=True)
+                ready = self._ask(request, Ready, one_step=True)
             except _Lost as lost:
                 self._note_runaway(str(lost), runaways)
             else:
                 stopped = [Problem(place[0], seen) for place, seen in runaways.items()]
                 self.problems = stopped + ready.problems
-        return self._process
+        return self._supervisor.process
 
     def _runaways(self) -> dict[Place, Observation]:
         known = self._sandbox.runaways
@@ -138,14 +146,18 @@ class Session:
         seen = Observation(None, "", STOPPED, reason, 0, at.line, at.line_number)
         self._sandbox.runaways[source][at.place] = seen
 
-    def _ask(self, process: Process, request: Request, kind: type[R], one_step: bool) -> R:
-        pending = self._sandbox.listener.submit(self._exchange, process, request)
+    def _ask(self, request: Request, kind: type[R], one_step: bool) -> R:
+        assert self._supervisor
+        limits = self._sandbox.limits
+        most_cpu = max(limits.cpu_seconds, limits.load_seconds) * (CALLS_WORTH_OF_TIME + 1)
+        if one_step and sys.platform == "win32":
+            most_cpu = limits.load_seconds * 2  # Windows has no timer of CPU time to do this.
         try:
-            reason = reason_to_stop(pending, process.pid, self._sandbox.limits, one_step)
+            reason = self._supervisor.ask(request, Allowance(most_cpu, limits.idle_seconds))
         except BaseException:
             self._end()
             raise
-        reply = None if reason else pending.result()
+        reply = None if reason else self._supervisor.reply
         if isinstance(reply, kind):
             return reply
         timed_out = self._end() == -getattr(signal, "SIGPROF", 0) != 0
@@ -153,23 +165,52 @@ class Session:
             reason = reply.reason
         raise _Lost(reason or (RanTooLong.reason if timed_out else CRASHED))
 
-    def _exchange(self, process: Process, request: Request) -> Reply | None:
-        """Runs in a thread, so that a process which neither reads nor writes blocks nothing."""
-        with suppress(OSError, EOFError, ValueError, RecursionError, msgspec.DecodeError):
-            send(process.requests, request)
-            while isinstance(reply := _REPLIES.decode(receive(process.replies)), Confined | At):
-                self._confined = True
-                self._at = reply if isinstance(reply, At) else None
-            return reply
-        return None
+    def _is_reply(self, message: Reply) -> bool:
+        if isinstance(message, Confined | At):
+            self._confined, self._at = True, message if isinstance(message, At) else None
+        return not isinstance(message, Confined | At)
 
     def _end(self) -> int | None:
-        process, self._process = self._process, None
-        if process is None:
-            return None
+        supervisor, self._supervisor = self._supervisor, None
+        return supervisor.end() if supervisor else None
+
+
+def run_cells(
+    sandbox: "Sandbox", start: Start, cells: Sequence[RunCell], seconds: float
+) -> list[CellRun]:
+    """A notebook's, in order. Each may take `seconds`, and one that was stopped is not run again."""
+    stopped: dict[int, CellRun] = {}
+    for _ in range(_MOST_RUNAWAYS):
+        kernel = Supervisor(sandbox.start_process(), sandbox.listener, sandbox.limits, _CELL_RUNS)
         try:
-            return process.end()
+            if (
+                kernel.ask(start, Allowance(together=sandbox.limits.wall_seconds))
+                or not kernel.reply
+            ):
+                raise SandboxError("IPython could not be started")
+            runs = []
+            for n, cell in enumerate(cells):
+                runs.append(stopped[n] if n in stopped else _run_cell(kernel, cell, seconds))
+                if runs[-1].seen.error == STOPPED:
+                    stopped[n] = runs[-1]
+                if kernel.reply is None:
+                    break
+            else:
+                return runs
         finally:
-            for stream in (process.requests, process.replies):
-                with suppress(OSError):
-                    stream.close()
+            kernel.end()
+    raise SandboxError(f"{_MOST_RUNAWAYS} cells ended the Python that was running them")
+
+
+def _run_cell(kernel: Supervisor[CellRun], cell: RunCell, seconds: float) -> CellRun:
+    reason = kernel.ask(cell, Allowance(together=seconds))
+    if reason and sys.platform != "win32":
+        # As in Jupyter, an interrupt keeps all that the notebook has defined.
+        with suppress(OSError):
+            os.kill(kernel.process.pid, signal.SIGINT)
+        kernel.reason_to_stop(Allowance(together=_SECONDS_TO_STOP))
+    if (run := kernel.reply) is None:
+        return CellRun(seen=Observation(error=STOPPED, message=reason or CRASHED))
+    if reason and run.seen.error:
+        run.seen = run.seen._replace(error=STOPPED, message=reason)
+    return run

@@ -8,5 +8,4 @@ dependencies:
   - ipywidgets>=8.1
   - jinja2>=3.1
   - jupyterlab>=4.4
-  - matplotlib-base>=3.8
   - numpy>=1.26

@@ -5,10 +5,12 @@ import json
 import re
 import symtable
 import warnings
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from pathlib import Path
+from importlib.util import decode_source
+from pathlib import Path, PurePosixPath
 from typing import Any
+from urllib.parse import unquote
 
 Cell = Mapping[str, Any]
 # Gives the text of the file at a relative path, if there is one.
@@ -20,6 +22,9 @@ _DEFINITIONS = (ast.ClassDef, ast.FunctionDef)
 # These magics run or save the Python that follows them.
 _CELL_MAGIC = re.compile(r"\A(\s*)%%(?=(time|timeit|capture|prun|writefile|file)\b)")
 _LINE_MAGIC = re.compile(r"(?m)^([ \t]*(?:[\w, ]+= *)?)%time[ \t]+")
+_IMPORT = re.compile(
+    r"(?m)^[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+(\([^)]*\)|.*)|'run', '(\w+)'"
+)
 _RUN = re.compile(r"""(?m)^%?run[ \t]+(?:-[a-z]+[ \t]+)*("[^"\n]+"|'[^'\n]+'|[\w./\\-]+).*$""")
 
 
@@ -29,9 +34,10 @@ def cells_of(path: Path) -> list[Cell]:
 
 
 def read_text(path: Path | str) -> str | None:
+    """Of a notebook or a Python file."""
     try:
-        return Path(path).read_text(encoding="utf-8-sig")
-    except (OSError, ValueError):
+        return decode_source(Path(path).read_bytes())
+    except (OSError, SyntaxError, ValueError):
         return None
 
 
@@ -237,3 +243,35 @@ def _parse(python: str) -> list[ast.stmt] | None:
             return ast.parse(python).body
     except _UNREADABLE:
         return None
+
+
+def files_named_by(
+    texts: Iterable[str], paths: Callable[[str], Iterable[str]], read: Callable[[str], str]
+) -> list[str]:
+    """The files that these texts import or name, and those that they do in turn.
+
+    `paths` gives the files to consider for a text, and `read` a file's own text.
+    """
+    found: set[str] = set()
+    text = "\n".join(texts)
+    while fresh := {path for path in paths(text) if is_named(path, text)} - found:
+        found |= fresh
+        text = "\n".join([text, *map(read, fresh)])
+    return sorted(found)
+
+
+def is_named(path: str, text: str, is_folder: bool = False) -> bool:
+    file = PurePosixPath(path)
+    module = file.parent.name if file.name == "__init__.py" else file.name.removesuffix(".py")
+    if (is_folder or file.suffix == ".py") and module in _imported_in(text):
+        return True
+    name, plain = re.escape(file.name), f"{text}\n{unquote(text)}"
+    # In prose, a bare word such as "board" is no file's name.
+    quoted = rf"""["'/]{name}["']"""
+    ending = r"[/\\]" if is_folder else r"(?![\w-])" if file.suffix else "(?!)"
+    return file.name in plain and bool(re.search(rf"(?<![\w-]){name}{ending}|{quoted}", plain))
+
+
+@lru_cache(maxsize=4)
+def _imported_in(text: str) -> set[str]:
+    return {*re.findall(r"\w+", " ".join(map(" ".join, _IMPORT.findall(text))))}

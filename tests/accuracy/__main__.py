@@ -2,7 +2,7 @@
 
 import sys
 
-from autograder.examine.examiner import Examiner
+from autograder.grader.examiner import Examiner
 from autograder.sandbox.runner import Sandbox
 from tests.accuracy import workshop
 from tests.accuracy.fairness import entries, marked

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from autograder.folder.course import bundled
+from autograder.course.folder import bundled
 from tabletop.notebooks import as_python, cells_of, id_of, nbgrader_of
 from tests.support.answers import examine
 

@@ -30,7 +30,7 @@ def measure_wrong(name, examiner, quick=False):
     """Repairs are looked for where no rule gives a right name; if `quick`, only a wrong one."""
     found = Wrong([answer for answer in catalogue(name) if answer.fails])
     for answer in found.answers:
-        with patch("autograder.examine.examiner.search", return_value=None):
+        with patch("autograder.grader.examiner.search", return_value=None):
             verdicts = answer.verdicts(examiner)
         rule = _rule_of(verdicts[answer.fails])
         if rule not in answer.mistakes and (rule or not quick):

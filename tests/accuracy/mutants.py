@@ -11,7 +11,7 @@ from cosmic_ray.ast import ast_nodes
 from cosmic_ray.mutating import mutate_code
 from cosmic_ray.plugins import get_operator, operator_names
 
-from autograder.examine.reference import reference_source
+from autograder.grader.reference import reference_source
 from tabletop.engine.loading import Source
 from tabletop.notebooks import parses
 from tabletop.verdicts.judge import Judge, run_part

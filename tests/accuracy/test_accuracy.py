@@ -2,7 +2,7 @@
 
 import pytest
 
-from autograder.examine.examiner import Examiner
+from autograder.grader.examiner import Examiner
 from tests.accuracy.fairness import entries, marked
 from tests.accuracy.measures import measure_mutants, measure_right, measure_visible, measure_wrong
 from tests.accuracy.mutants import EQUIVALENT

@@ -5,7 +5,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect
 
-from autograder.folder.course import Course
+from autograder.course.folder import Course
 from tests.compatibility.format_1 import unpack
 from tests.support.browser import PATIENCE_SECONDS, jupyterlab
 from tests.support.commands import REPOSITORY, add_test, exported, feedback_page

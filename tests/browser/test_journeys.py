@@ -3,8 +3,8 @@ import shutil
 import pytest
 from playwright.sync_api import expect
 
-from autograder.demo.work import Work
-from autograder.folder.course import Course
+from autograder.authoring.synthetic import Work
+from autograder.course.folder import Course
 from tests.support.answers import MODELS, edited
 from tests.support.browser import jupyterlab
 from tests.support.commands import (

@@ -8,7 +8,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from autograder.folder.marking_notes import MarkingNotes
+from autograder.ledger.database import Ledger
 from tests.support.commands import boneyard, exported, feedback_page, hand_in
 from tests.support.marking import (
     graded_class,
@@ -17,7 +17,6 @@ from tests.support.marking import (
     manual_scores,
     marking_server,
     open_page,
-    written_answer,
 )
 
 pytestmark = [pytest.mark.browser, pytest.mark.long]
@@ -84,16 +83,15 @@ def test_two_markers_mark_a_class_through_a_restart(browser, course, tmp_path):
         second.process.terminate()
         assert second.process.wait() == 0
     pages = {n: html.unescape(feedback_page(course, f"s{n}", "pig")) for n in range(CLASS)}
-    marks = exported(course, "pig")
+    marks, record = exported(course, "pig"), Ledger(course).record
     assert len(marks) == CLASS and set(marked_by.values()) == {"Ana", "Ben"}
     for number, page in pages.items():
         keys, mark = KEYS[number % len(KEYS)]
         assert marks[f"s{number}"]["total"] == str(20 + mark) and f"{20 + mark} out of 24" in page
         ticks = re.findall(r"([✓✗]) \d / 1</span> <span>", page)
         assert ticks == ["✓" if point in keys or keys == "a" else "✗" for point in "12"]
-        notes = MarkingNotes.read(course.attempts(f"s{number}", "pig"))
-        given = notes.on("05-pig-loop/play_pig_why", written_answer(number)).given
-        assert given.marker == marked_by[number]
+        given = record.work("pig", f"s{number}").marks["05-pig-loop/play_pig_why"][-1]
+        assert given.author == marked_by[number]
 
 
 @pytest.fixture(scope="module")

@@ -6,8 +6,8 @@ import zipfile
 import pytest
 from playwright.sync_api import expect
 
-from autograder.demo.work import Work, model_answers
-from autograder.folder.course import bundled
+from autograder.authoring.synthetic import Work, model_answers
+from autograder.course.folder import bundled
 from tabletop.notebooks import cells_of, id_of, nbgrader_of, text_of
 from tests.support.answers import MODELS, edited
 from tests.support.commands import auto_scores, boneyard

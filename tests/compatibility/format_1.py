@@ -16,8 +16,8 @@ from tests.support.commands import boneyard
 HERE = Path(__file__).parent
 
 
-def unpack(folder):
-    with tarfile.open(HERE / "format_1.tar.xz") as archive:
+def unpack(folder, name="format_1"):
+    with tarfile.open(HERE / f"{name}.tar.xz") as archive:
         archive.extractall(folder, filter="data")
     return folder
 
@@ -32,7 +32,7 @@ def read_marks(path):
 
 
 def stored_marks(top, name):
-    """What 024311a exported, less the notes, whose wording is free."""
+    """What that release exported, less the notes, whose wording is free."""
     rows = read_marks(top / "expected" / f"{name}.csv")
     return {who: {k: v for k, v in row.items() if k != "notes"} for who, row in rows.items()}
 

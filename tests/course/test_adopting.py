@@ -1,12 +1,11 @@
 import json
 import zipfile
 
-from autograder.files import files_under
-from autograder.folder.course import Course
-from autograder.folder.settings import nbgraders_root
-from autograder.release.gradebooks import create_gradebook
-from autograder.release.next_year import copy_course
-from tests.support.commands import boneyard, exported, hand_in
+from autograder.authoring.creation import copy_course
+from autograder.authoring.synthetic import Work
+from autograder.course.files import files_under
+from autograder.course.folder import Course, nbgraders_root
+from tests.support.commands import boneyard, configure, exported, hand_in
 from tests.support.ordinary import ANSWER, graded, ordinary_course, write_notebook
 
 THEIR_WAYS = [
@@ -26,10 +25,11 @@ def contents(root):
 
 def adopted(root, *settings, **options):
     ordinary_course(root, *settings, **options)
-    create_gradebook(root / ("marks.db" if "marks.db" in "".join(settings) else "gradebook.db"))
     before = contents(root)
     assert "boneyard release ps1" in boneyard(root, "adopt")
-    assert contents(root) == before | {"boneyard.toml": (root / "boneyard.toml").read_bytes()}
+    after = contents(root)
+    assert after.pop("nbgrader_config.py").startswith(before.pop("nbgrader_config.py"))
+    assert after.pop("boneyard.toml") and after == before
     return Course.open(root)
 
 
@@ -121,3 +121,15 @@ def test_jupyters_shared_settings_count_and_do_not_lead_next_year_back(tmp_path,
     new = copy_course(Course.open(root), tmp_path / "2027")
     assert new.assignments() == ["ps1"] and nbgraders_root(new.root) == new.root
     assert new.config.CourseDirectory.db_url == f"sqlite:///{new.root / 'gradebook.db'}"
+
+
+def test_boneyards_late_rule_applies_in_an_adopted_course(tmp_path):
+    course = adopted(tmp_path, "c.LatePenalty.share_per_day = 0.25")
+    boneyard(course, "release", "ps1")
+    boneyard(course, "due", "ps1", "2026-11-06 12:00", "--zone", "UTC")
+    files = Work(course, "ps1").solved().files() | {"timestamp.txt": b"2026-11-07 09:00:00 UTC"}
+    hand_in(course, "ada", files, "ps1")
+    boneyard(course, "grade", "ps1")
+    assert exported(course, "ps1")["ada"]["total"] == "1.5"
+    configure(course, "c.LateSubmissionPlugin.penalty_method = 'zero'")
+    assert "two late rules" in boneyard(course, "export", "ps1", fails=True)

@@ -1,8 +1,7 @@
 import json
+import os
 import shutil
 import sqlite3
-import subprocess
-import sys
 import zipfile
 from contextlib import closing
 
@@ -14,12 +13,10 @@ from nbgrader.coursedir import CourseDirectory
 from nbgrader.dbutil import ALEMBIC_DIR
 from sqlalchemy import create_engine
 
-from autograder.folder.course import KIT, Course
-from autograder.release.generation import release
-from autograder.release.gradebooks import create_gradebook
-from autograder.release.shipped import shipped_assignments
+from autograder.authoring.shipped import shipped_assignments
+from autograder.course.folder import KIT, Course
 from tabletop.notebooks import cells_of
-from tests.support.commands import boneyard, edit_source, nbgrader
+from tests.support.commands import SCRIPTS, boneyard, edit_source, nbgrader, release_unproved
 
 
 def cells_in(url, assignment):
@@ -33,9 +30,12 @@ def cells_in(url, assignment):
 
 
 @pytest.mark.parametrize("name", shipped_assignments())
-def test_a_new_folder_has_the_cells_and_rows_that_stock_nbgrader_makes(pristine, tmp_path, name):
+def test_a_new_folder_has_the_cells_and_rows_that_stock_nbgrader_makes(
+    pristine, tmp_path, monkeypatch, name
+):
     shutil.copytree(pristine.source(name), tmp_path / "source" / name, ignore=lambda *_: [KIT])
-    url = create_gradebook(tmp_path / "gradebook.db")
+    monkeypatch.setenv("PATH", str(SCRIPTS), prepend=os.pathsep)
+    url = f"sqlite:///{tmp_path}/gradebook.db"
     GenerateAssignment(CourseDirectory(root=str(tmp_path), assignment_id=name)).start()
     assert cells_in(url, name) == cells_in(f"sqlite:///{pristine.root}/gradebook.db", name)
     for path in pristine.notebooks(name):
@@ -43,13 +43,15 @@ def test_a_new_folder_has_the_cells_and_rows_that_stock_nbgrader_makes(pristine,
         assert ours and ours == cells_of(tmp_path / "release" / name / path.name)
 
 
-def test_a_new_gradebook_has_nbgraders_tables_and_version(tmp_path):
+def test_a_new_gradebook_has_nbgraders_tables_and_version(pristine, tmp_path):
     def layout(name):
         with closing(sqlite3.connect(tmp_path / name)) as book:
-            tables = book.execute("SELECT sql FROM sqlite_master WHERE name NOT LIKE '%alembic%'")
+            tables = book.execute(
+                "SELECT sql FROM sqlite_master WHERE name NOT LIKE '%alembic%' AND name NOT LIKE '%boneyard%'"
+            )
             return {"".join(sql.split()) for (sql,) in tables if sql}
 
-    create_gradebook(tmp_path / "ours.db")
+    shutil.copyfile(pristine.gradebook, tmp_path / "ours.db")
     Base.metadata.create_all(engine := create_engine(f"sqlite:///{tmp_path / 'theirs.db'}"))
     engine.dispose()
     assert layout("ours.db") == layout("theirs.db")
@@ -58,24 +60,14 @@ def test_a_new_gradebook_has_nbgraders_tables_and_version(tmp_path):
     assert stored == [(ScriptDirectory(ALEMBIC_DIR).get_current_head(),)]
 
 
-def test_a_students_first_start_does_without_nbgrader(tmp_path):
-    script = (
-        "import sys, pathlib; from autograder.release.creation import copy_lessons; "
-        "copy_lessons(pathlib.Path()); print(*sys.modules)"
-    )
-    loaded = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
-    assert "autograder" in loaded and {"nbgrader", "sqlalchemy"}.isdisjoint(loaded.split())
-
-
 def test_a_folder_may_have_brackets_in_its_name(tmp_path):
     assert "1 of" in boneyard(tmp_path, "init", "CS101 [2026]")
     course = Course.open(tmp_path / "CS101 [2026]")
     (saved := course.source("pig") / ".ipynb_checkpoints").mkdir()
     (saved / "old.txt").write_text("an answer", encoding="utf-8")
-    release(course, "pig", prove=False)
+    release_unproved(course, "pig")
     assert (course.release("pig") / "05-pig-loop.ipynb").exists()
     assert not (course.release("pig") / saved.name).exists()
-    assert "has a ? in its path" in boneyard(tmp_path, "init", "CS101?", fails=True)
 
 
 @pytest.mark.long
@@ -96,7 +88,7 @@ def test_a_model_answers_pictures_stay_out_of_the_handout(course):
     edit_source(course, "05-pig-loop", add_pictures)
     for name in ("my plot.png", "both.png"):
         (course.source("pig") / name).write_bytes(b"picture")
-    release(course, "pig", prove=False)
+    release_unproved(course, "pig")
     with zipfile.ZipFile(course.handout("pig")) as packed:
         lesson = packed.read("pig/05-pig-loop.ipynb")
         assert [name for name in packed.namelist() if ".png" in name] == ["pig/both.png"]

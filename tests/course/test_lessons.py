@@ -3,9 +3,9 @@ import re
 
 import pytest
 
+from autograder.course.assignment import role_of
+from autograder.course.folder import bundled
 from autograder.exercises import BUILT_IN, find_exercise
-from autograder.folder.assignment import role_of
-from autograder.folder.course import bundled
 from tabletop.exercises import guide
 from tabletop.notebooks import cells_of, id_of, text_of
 from tests.support.answers import EXERCISES, MODELS, WORKSHOP

@@ -6,7 +6,7 @@ import shutil
 import nbformat
 import pytest
 
-from autograder.folder.course import Course
+from autograder.course.folder import Course
 from tabletop.notebooks import id_of
 from tests.support.commands import (
     boneyard,

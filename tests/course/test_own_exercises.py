@@ -6,10 +6,10 @@ import zipfile
 import pytest
 
 from autograder import Check, Exercise, Trial
+from autograder.authoring.proof import doubts_about, faults_in
+from autograder.authoring.starting import with_solution_marks
 from autograder.errors import BoneyardError
-from autograder.examine.reference import Reference
-from autograder.release.audit import doubts_about, faults_in
-from autograder.release.outline import with_solution_marks
+from autograder.grader.reference import Reference
 from tests.support.commands import auto_scores, boneyard, feedback_page, hand_in
 
 STUB = "# YOUR CODE HERE\n    raise NotImplementedError()"

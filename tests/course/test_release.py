@@ -8,10 +8,10 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 
 from autograder import Exercise
-from autograder.demo.work import Work
-from autograder.examine.reference import Reference
-from autograder.files import digest_of, files_under
-from autograder.folder.course import Course
+from autograder.authoring.synthetic import Work
+from autograder.course.files import files_under, hashes_of
+from autograder.course.folder import Course
+from autograder.grader.reference import Reference
 from tests.support.answers import MODELS
 from tests.support.commands import (
     REPOSITORY,
@@ -28,7 +28,7 @@ from tests.support.commands import (
 
 def released(course):
     files = [*files_under(course.root / "release"), *files_under(course.root / "handouts")]
-    return digest_of({str(path): path for path in files})
+    return hashes_of({str(path): path for path in files})
 
 
 @pytest.mark.parametrize("assignment", ["dominoes", "pig", "strategy"])
@@ -74,7 +74,7 @@ def test_a_check_added_after_grading_loses_no_mark_or_comment(course):
         "02-hand",
         lambda _, cell: cell("hand-play")["metadata"]["nbgrader"].update(points=5),
     )
-    assert "have changed" in boneyard(course, "grade", "dominoes")
+    assert "have been edited" in boneyard(course, "grade", "dominoes")
     boneyard(course, "release", "dominoes")
     assert exported(course)["ada"]["status"] == "needs attention"
     assert "Graded 1 of 1" in boneyard(course, "grade", "dominoes")
@@ -128,7 +128,7 @@ def test_the_walk_through_of_a_new_exercise(course):
 
 
 def test_a_folder_from_a_later_version_is_refused(course):
-    (course.root / "boneyard.toml").write_text("format = 2", encoding="utf-8")
+    (course.root / "boneyard.toml").write_text("format = 3", encoding="utf-8")
     assert "from a later Boneyard" in boneyard(course, "grade", "dominoes", fails=True)
 
 

@@ -11,14 +11,13 @@ from types import SimpleNamespace
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
+from autograder.authoring.site import fetching
+from autograder.authoring.site.contents import copy_contents, copy_site_kit, libraries_in
+from autograder.authoring.site.runtime import Runtime
+from autograder.authoring.site.wheels import new_wheel
+from autograder.course.files import files_under
+from autograder.course.folder import Course
 from autograder.errors import BoneyardError
-from autograder.files import files_under
-from autograder.folder.course import Course
-from autograder.release.site import fetching
-from autograder.release.site.contents import copy_contents, copy_site_kit
-from autograder.release.site.imports import libraries_in
-from autograder.release.site.runtime import Runtime
-from autograder.release.site.wheels import new_wheel
 from tabletop.notebooks import cells_of, text_of
 from tests.compatibility.format_1 import unpack
 from tests.support.answers import MODELS

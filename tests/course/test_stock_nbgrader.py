@@ -3,8 +3,8 @@ import shutil
 
 import pytest
 
-from autograder.demo.work import Work
-from autograder.folder.course import Course
+from autograder.authoring.synthetic import Work
+from autograder.course.folder import Course
 from tests.support.commands import (
     STOCK,
     add_test,

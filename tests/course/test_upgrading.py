@@ -1,6 +1,6 @@
-from autograder.folder.course import Course, bundled
-from autograder.release.merging import merge
-from autograder.release.shipped import fingerprints
+from autograder.authoring.shipped import fingerprints
+from autograder.authoring.upgrading import merge
+from autograder.course.folder import Course, bundled
 from tabletop.notebooks import cells_of, id_of, nbgrader_of, text_of
 from tests.compatibility.format_1 import unpack
 from tests.support.commands import boneyard, edit_source

@@ -6,7 +6,7 @@ import subprocess
 import sys
 import zipfile
 
-from autograder.demo.work import Work
+from autograder.authoring.synthetic import Work
 from tests.support.commands import auto_scores, boneyard, exported, hand_in
 from tests.support.downloads import write_files
 

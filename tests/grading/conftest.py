@@ -3,24 +3,28 @@ from contextlib import contextmanager
 
 import pytest
 
-from autograder.cli._opening import opened
-from autograder.demo.work import Work
-from autograder.grading.student import Grader
+from autograder.authoring.synthetic import Work
+from autograder.course.files import by_name
+from autograder.grader.student import Grader
+from autograder.ledger.database import Ledger
+from autograder.rebuild.hand_in import HandInFiles
 from tests.support.downloads import write_files
 
 
 @contextmanager
 def grading(course, name, scratch):
     """A function that grades files as a hand-in, without a gradebook."""
-    with opened(name, course.root) as it:
-        assignment = it.assignment
+    ledger = Ledger(course)
+    others = [ledger.release(each) for each in ledger.record.releases if each != name]
     numbers = itertools.count()
 
     def graded(work):
         files = work if isinstance(work, dict) else work.files()
-        return grader.grade("ada", write_files(scratch / str(next(numbers)), files))
+        return grader.grade(
+            HandInFiles("ada", [by_name(write_files(scratch / str(next(numbers)), files))])
+        )
 
-    with Grader(course, assignment) as grader:
+    with Grader(course, ledger.release(name), others) as grader:
         yield graded
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from autograder.demo.faults import FAULTS
+from autograder.authoring.synthetic import FAULTS
 from tabletop.verdicts.checks import exercise_of
 from tests.support.answers import edited, examine, lost
 from tests.support.damage import ACCIDENTS

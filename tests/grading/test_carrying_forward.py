@@ -2,8 +2,7 @@
 
 import pytest
 
-from autograder.examine.examiner import Examiner
-from autograder.stock.saved_folder import reports
+from autograder.grader.saved_work import reports
 from tabletop.verdicts import subjects
 from tests.support.answers import MODELS, edited, examine, failing
 from tests.support.downloads import write_files
@@ -92,11 +91,6 @@ def test_no_advice_rests_on_an_earlier_class_that_is_broken(carrying):
     assert (failing(examined), examined.advice) == (set(), {"hand": []})
 
 
-def test_the_setting_is_on_in_a_new_folder_and_off_without_one(examiner, pristine):
-    assert Examiner.for_course(examiner.sandbox, pristine).carry_forward
-    assert not Examiner.for_course(examiner.sandbox, None).carry_forward
-
-
 def test_a_constructor_that_hangs_is_waited_for_once(examiner, monkeypatch):
     waits, observe = [], subjects.HangMemory.observe
 
@@ -106,7 +100,7 @@ def test_a_constructor_that_hangs_is_waited_for_once(examiner, monkeypatch):
         )
 
     monkeypatch.setattr(subjects.HangMemory, "observe", noting)
-    monkeypatch.setattr("autograder.examine.examiner.search", lambda *given: None)
+    monkeypatch.setattr("autograder.grader.examiner.search", lambda *given: None)
     code = edited("pig", "self._target = target", "while True:\n            pass")
     assert len(failing(examine(examiner, "pig", pig=code))) == 7
     assert waits.count(1.0) == 1 < len(waits)

@@ -7,12 +7,11 @@ import zipfile
 import nbformat
 import pytest
 
-from autograder.demo.work import Work
-from autograder.folder.results import read_result
+from autograder.authoring.synthetic import Work
 from tabletop.notebooks import id_of, nbgrader_of, text_of
 from tests.support import damage
 from tests.support.answers import MODELS, lost
-from tests.support.commands import add_test, boneyard, hand_in
+from tests.support.commands import add_test, boneyard, hand_in, result_of
 from tests.support.downloads import write_files
 
 FIVE, SIX = "05-pig-loop.ipynb", "06-pig-object.ipynb"
@@ -31,7 +30,7 @@ STRAYS = {
 
 
 def is_clean(result):
-    return (lost(result), result.attention, result.repairs) == (set(), [], [])
+    return (lost(result), result.attention, result.notes) == (set(), [], [])
 
 
 @pytest.mark.parametrize("name", STRAYS)
@@ -72,7 +71,7 @@ def test_the_whole_working_folder_is_harmless(grade_pig, pristine):
         "pig/__pycache__/a.pyc": b"\0",
     }
     result = grade_pig(damage.zipped(files) | {"receipt.txt": b"Name: Ada"}).result
-    assert (result.attention, result.repairs) == ([], [])
+    assert (result.attention, result.notes) == ([], [])
 
 
 def test_an_autosave_with_the_missing_work_is_named(grade_pig, pig, pristine):
@@ -101,7 +100,7 @@ def test_a_cell_that_the_instructor_added_or_edited_later_is_not_the_students_do
     add_test(course, "06-pig-object", "pig-later", "assert pig().winner is None")
     boneyard(course, "release", "pig")
     boneyard(course, "grade", "pig")
-    assert is_clean(read_result(course, "ada", "pig"))
+    assert is_clean(result_of(course, "ada", "pig"))
 
 
 def as_script(notebook, style):
@@ -162,14 +161,14 @@ def test_a_linked_picture_reaches_the_marker(grade_pig, pig, link, file):
     assert f"attachment:{name}" in cell["source"] and is_clean(graded.result)
     assert base64.b64decode(bundle["image/png"]) == b"picture"
     assert graded.result.answers["06-pig-object"]["pig_why"] == link
-    assert "was not handed in" in grade_pig(pig).result.repairs[0]
+    assert "was not handed in" in grade_pig(pig).result.notes[0]
 
 
 def test_lessons_carry_over_from_earlier_attempts(course, tmp_path):
     def resubmit(files):
         folder = write_files(tmp_path / str(len(list(tmp_path.iterdir()))), files)
         boneyard(course, "grade", "pig", folder, "--student", "ada")
-        return read_result(course, "ada", "pig")
+        return result_of(course, "ada", "pig")
 
     right = Work(course, "pig").solved().replace("pig", "face == 1", "face == rules.BUST")
     right = right.insert("pig", "import rules", 0).files()
@@ -177,7 +176,7 @@ def test_lessons_carry_over_from_earlier_attempts(course, tmp_path):
     assert lost(resubmit(right | {FIVE: wrong[FIVE], "rules.py": b"BUST = 1"}))
     result = resubmit({FIVE: right[FIVE]})
     assert (lost(result), result.attention) == (set(), [])
-    assert [note.split()[0] for note in result.repairs] == ["06-pig-object"]
+    assert [note.split()[0] for note in result.notes] == ["06-pig-object"]
     assert "six.html" in resubmit({FIVE: right[FIVE], "six.html": b"<p>"}).attention[0]
     untouched = resubmit({FIVE: right[FIVE], SIX: Work(course, "pig").files()[SIX]})
     assert "an earlier attempt has work" in untouched.attention[0]

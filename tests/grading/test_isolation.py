@@ -9,10 +9,10 @@ import psutil
 import pytest
 
 import solutions
-from autograder.demo.work import Work
-from autograder.examine.examiner import Examiner
+from autograder.authoring.synthetic import Work
+from autograder.course.settings import RunLimits
+from autograder.grader.examiner import Examiner
 from autograder.sandbox.inside.confinement import can_isolate
-from autograder.sandbox.limits import RunLimits
 from autograder.sandbox.processes import SandboxError
 from autograder.sandbox.runner import Sandbox
 from tabletop.engine.loading import Source

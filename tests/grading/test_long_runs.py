@@ -7,9 +7,9 @@ from contextlib import closing
 import psutil
 from filelock import FileLock
 
-from autograder.demo.work import Work
-from autograder.files import digest_of, files_under
-from autograder.folder.gradebook import exclusive, open_gradebook, scratch_folder
+from autograder.authoring.synthetic import Work
+from autograder.course.files import by_name, hashes_of
+from autograder.ledger.database import Ledger, exclusive, scratch_folder
 from benchmarks import grading as synthetic
 from tests.support.commands import (
     SCRIPTS,
@@ -20,17 +20,18 @@ from tests.support.commands import (
     feedback_page,
     hand_in,
     mark_by_hand,
+    open_gradebook,
 )
 
 
 def test_a_second_run_regrades_only_what_changed_and_no_original_is_touched(course, work):
     for student in ("ada", "bo"):
         hand_in(course, student, work)
-    originals = {str(path): path for path in files_under(course.root / "submitted")}
-    before = digest_of(originals)
+    originals = by_name(course.root / "submitted")
+    before = hashes_of(originals)
     assert "Graded 2 of 2" in boneyard(course, "grade", "dominoes")
     assert "Graded 0 of 2" in boneyard(course, "grade", "dominoes")
-    assert digest_of(originals) == before
+    assert hashes_of(originals) == before
     hand_in(course, "bo", work.replace("domino", "sorted(", "sum("))
     assert exported(course)["bo"]["status"] == "needs attention"
     assert "Graded 1 of 2" in boneyard(course, "grade", "dominoes")
@@ -85,10 +86,10 @@ def test_a_second_command_is_turned_away(course):
 
 
 def test_scratch_folders_of_a_killed_run_are_removed_but_not_one_in_use(course):
-    left = [course.root / name for name in (".intake-a", ".release-b", ".scratch-c")]
+    left = [course.root / name for name in (".scratch-a", ".scratch-b")]
     for folder in left:
         (folder / "inside").mkdir(parents=True)
-    with scratch_folder(course) as mine, exclusive(course):
+    with exclusive(course), scratch_folder(Ledger(course)) as mine, exclusive(course):
         assert mine.is_dir() and not any(folder.exists() for folder in left)
     assert not mine.exists()
 
@@ -97,9 +98,9 @@ def test_a_killed_run_leaves_a_whole_gradebook_and_the_next_finishes(course):
     expected = {f"s{number:04}": synthetic.hand_in(course, number) for number in range(40)}
     command = [SCRIPTS / "boneyard", "grade", "dominoes", "--jobs=2"]
     run = psutil.Popen(command, cwd=course.root, stdout=subprocess.DEVNULL)
-    while not any(course.root.glob("attempts/*/*/result.json")):
+    while not any(work.examined for work in Ledger(course).record.works["dominoes"].values()):
         assert run.poll() is None
-        time.sleep(0.02)
+        time.sleep(0.2)
     family = run.children(recursive=True)
     run.kill()
     run.wait()

@@ -3,10 +3,16 @@ import re
 
 import pytest
 
-from autograder.demo.work import Work
-from autograder.folder.gradebook import open_gradebook
-from autograder.pages.markdown import markdown
-from tests.support.commands import auto_scores, boneyard, feedback_page, hand_in, mark_by_hand
+from autograder.authoring.synthetic import Work
+from autograder.reports.html import markdown
+from tests.support.commands import (
+    auto_scores,
+    boneyard,
+    feedback_page,
+    hand_in,
+    mark_by_hand,
+    open_gradebook,
+)
 
 MARKUP = "<script>alert('Ada')</script>"
 
@@ -75,12 +81,12 @@ def test_the_page_opens_with_the_marks_and_folds_what_is_right(course):
     in_order = [
         *("10 / 10", "1 / 2 +0.5 extra credit", "waiting", "The first thing to fix"),
         *("checks passed", "Name one thing that this lets you test", "You wrote:"),
-        *("Names something that can be tested", "Say why."),
+        "Say why.",
     ]
     assert re.search("(?s)" + ".*".join(map(re.escape, in_order)), in_view)
     assert "<strong>why</strong>" in page and 'class="mark part"' in page
     assert "def play_pig" in page and "def play_pig" not in in_view
-    assert "Names something that the panel can do" not in page, "not until it is marked"
+    assert "Names something" not in page, "a typed mark says nothing of the rubric's points"
 
     assert re.search(r"(?s)passes when those lines read.*>= self._target", in_view)
 

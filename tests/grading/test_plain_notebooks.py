@@ -5,9 +5,9 @@ import json
 import pytest
 from nbformat.v4 import new_markdown_cell
 
-from autograder.folder.assignment import Lesson
-from autograder.folder.course import Course, bundled
-from autograder.grading.notebooks import must_run
+from autograder.course.assignment import Lesson
+from autograder.course.folder import Course, bundled
+from autograder.grader.notebooks import must_run
 from tabletop.notebooks import cells_of
 from tests.grading.conftest import grading
 from tests.support.commands import boneyard
@@ -53,7 +53,7 @@ def test_release_warns_of_a_test_that_cannot_fail(ps1):
 def test_notebooks_that_share_ids_are_told_apart_and_prose_alone_is_not_left_out(ps1):
     result = ps1(RIGHT).result
     assert result.scores == {"problem": {"t1": 2}, "second": {"t1": 1}, "essay": {"q1": None}}
-    assert (result.attention, result.repairs) == ([], [])
+    assert (result.attention, result.notes) == ([], [])
 
 
 @pytest.mark.parametrize(
@@ -79,7 +79,7 @@ def test_accidents_cost_nothing(ps1, code):
     [
         (f"import lacking\n{RIGHT}", "lacking"),
         (f"open('mine.csv')\n{RIGHT}", "mine.csv"),
-        (f"input()\n{RIGHT}", "was stopped"),
+        (f"input()\n{RIGHT}", "asks for input"),
         (f"{RIGHT}\nimport os; os._exit(0)", "ended the Python"),
         (f"bytearray(10**10)\n{RIGHT}", "memory_mb"),
     ],
@@ -99,7 +99,7 @@ def test_what_cannot_run_here_is_never_a_silent_zero(ps1, code, reason):
     ],
 )
 def test_a_failure_shows_the_students_line_and_never_the_tests(ps1, body, message, line):
-    result, notebooks = ps1(f"def double(n):\n    {body}")
+    result, notebooks, *_ = ps1(f"def double(n):\n    {body}")
     seen = result.verdicts["problem"]["t1"].failure.observed
     assert message in seen.message and seen.line == line
     assert (result.scores["problem"], result.attention) == ({"t1": 0}, [])

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from autograder.demo.work import Work
+from autograder.authoring.synthetic import Work
 from tests.support import damage
 from tests.support.answers import MODELS, lost
 
@@ -21,14 +21,14 @@ def assert_full_marks(graded, but=frozenset()):
 
 def test_a_clean_hand_in_needs_no_repair(grade, work):
     assert_full_marks(graded := grade(work))
-    assert graded.result.repairs == [] and graded.result.problems == []
+    assert graded.result.notes == [] and graded.result.problems == []
 
 
 @pytest.mark.parametrize("harm", damage.TO_CELLS[:-1])
 def test_each_damage_to_cells_is_repaired_and_told(grade, work, harm):
     harm(work, "board")
     assert_full_marks(graded := grade(work))
-    assert graded.result.repairs and all("03-board" in each for each in graded.result.repairs)
+    assert graded.result.notes and all("03-board" in each for each in graded.result.notes)
 
 
 @settings(max_examples=25)
@@ -100,14 +100,14 @@ def test_a_later_definition_counts_but_needs_attention_if_it_is_worse(grade, wor
 
 def test_a_draft_beside_the_lesson_is_noted(grade, work):
     assert_full_marks(graded := grade(work.files() | {"try.py": b"class hand:\n    pass"}))
-    assert graded.result.repairs == ["try.py also has hand. The one in 02-hand.ipynb counted."]
+    assert graded.result.notes == ["try.py also has hand. The one in 02-hand.ipynb counted."]
 
 
 def test_a_missing_earlier_lesson_costs_only_its_own_marks(grade, work):
     del work.notebooks["01-domino.ipynb"]
     result = grade(work).result
     assert all(cell.startswith("domino") for cell in lost(result)) and not result.attention
-    assert result.repairs == ["Nothing was handed in for 01-domino."]
+    assert result.notes == ["Nothing was handed in for 01-domino."]
 
 
 def test_twenty_megabytes_of_output_are_ordinary(grade, work):

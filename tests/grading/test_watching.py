@@ -4,11 +4,11 @@ import sys
 
 import pytest
 
-from autograder.sandbox import surroundings, watch
-from autograder.sandbox.inside.cell_messages import RunCell, Start
-from autograder.sandbox.limits import RunLimits
-from autograder.sandbox.notebook_run import run_cells
+from autograder.course.settings import RunLimits
+from autograder.sandbox import processes, supervisor
+from autograder.sandbox.inside.messages import RunCell, Start
 from autograder.sandbox.runner import Sandbox
+from autograder.sandbox.session import run_cells
 from tabletop.engine.loading import Source
 
 LIMITS = RunLimits(isolate=False, idle_seconds=0.5, cpu_seconds=0.2)
@@ -30,15 +30,17 @@ def test_the_process_that_is_watched_is_the_one_that_runs_the_code(sandbox, monk
 def test_on_windows_a_venvs_launcher_is_passed_over(monkeypatch):
     monkeypatch.setattr(sys, "platform", "win32")
     monkeypatch.setattr(sys, "_base_executable", "real.exe")
-    assert surroundings.interpreter() == ("real.exe", {"__PYVENV_LAUNCHER__": sys.executable})
+    assert processes.interpreter() == ("real.exe", {"__PYVENV_LAUNCHER__": sys.executable})
 
 
 def test_waiting_is_noticed_where_every_process_is_said_to_be_running(sandbox, monkeypatch):
     with sandbox.open([Source("x", ())]) as session:
-        monkeypatch.setattr(watch, "_STATUS_SHOWS_SLEEP", False)
-        monkeypatch.setattr(watch.psutil.Process, "status", lambda _: watch.psutil.STATUS_RUNNING)
+        monkeypatch.setattr(supervisor, "_STATUS_SHOWS_SLEEP", False)
+        monkeypatch.setattr(
+            supervisor.psutil.Process, "status", lambda _: supervisor.psutil.STATUS_RUNNING
+        )
         (seen,) = session.observe(["import threading\nthreading.Event().wait()"])
-    assert seen.message == watch.WAITED
+    assert seen.message == supervisor.WAITED
 
 
 def test_a_notebook_outlives_a_cell_that_hangs_or_ends_python():

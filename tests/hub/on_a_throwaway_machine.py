@@ -18,8 +18,8 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
-from autograder.demo.work import Work
-from autograder.folder.course import Course
+from autograder.authoring.synthetic import Work
+from autograder.course.folder import Course
 from tests.support.browser import chromium
 from tests.support.commands import REPOSITORY
 

@@ -2,12 +2,23 @@ import shutil
 
 import pytest
 
-from autograder.folder.course import KIT, Course
+from autograder.authoring.shipped import copy_in
+from autograder.course.folder import KIT, Course, bundled, write_marker
+from tests.support.commands import release_unproved
 
 
 @pytest.fixture
-def course(pristine, tmp_path):
-    """With `pig` alone, and no kit, which makes it much quicker to copy."""
-    others = set(pristine.assignments()) - {"pig"}
-    left_out = shutil.ignore_patterns(KIT, *others, *(f"{name}.zip" for name in others))
-    return Course.open(shutil.copytree(pristine.root, tmp_path / "cours d'été", ignore=left_out))
+def course(pig_alone, tmp_path):
+    """With `pig` alone, which makes it much quicker to copy."""
+    return Course.open(shutil.copytree(pig_alone, tmp_path / "cours d'été"))
+
+
+@pytest.fixture(scope="session")
+def pig_alone(tmp_path_factory):
+    root = tmp_path_factory.mktemp("pig")
+    shutil.copyfile(bundled("nbgrader_config.py"), root / "nbgrader_config.py")
+    write_marker(root, seed=0)
+    copy_in(course := Course.open(root), ["pig"])
+    release_unproved(course, "pig")
+    shutil.rmtree(course.source("pig") / KIT)
+    return root

@@ -4,12 +4,11 @@ import zipfile
 
 import pytest
 
-from autograder.demo.work import Work
-from autograder.folder.attempts import current_attempt, partners
-from autograder.intake.groups import read_groups
+from autograder.authoring.synthetic import Work
+from autograder.ledger.lateness import time_of
 from tests.support.commands import boneyard, exported, feedback_page, mark_by_hand
 from tests.support.downloads import download, write_files
-from tests.support.intake import filled, handed_in, roster, sheet, take
+from tests.support.intake import filled, handed_in, partners, roster, sheet, take, upload_of
 
 ROSTER = "id,name\n105,Ada Example\n106,Bo Test\n12,Lee Absent\n"
 WORKSHEET = (
@@ -54,7 +53,7 @@ def test_a_folder_names_its_members(course, tmp_path, name):
     roster(course, ROSTER)
     take(course, write_files(tmp_path / "c", {f"{name}/a.ipynb": b"1", "12/a.ipynb": b"2"}))
     assert handed_in(course) == {"105": "1", "106": "1", "12": "2"}
-    assert partners(course, "pig") == {"105": ["106"], "106": ["105"]}
+    assert partners(course) == {"105": ["106"], "106": ["105"]}
 
 
 @pytest.mark.parametrize("has_roster", [True, pytest.param(False, marks=pytest.mark.long)])
@@ -93,9 +92,9 @@ def test_moodles_worksheet_gives_a_groups_mark_to_its_members(course, tmp_path, 
 def test_a_sheet_says_who_is_in_each_group(course, tmp_path, lms, senders, listed):
     roster(course, ROSTER)
     path = download(tmp_path / "x.zip", lms, *((*each, 5, {"a.ipynb": "1"}) for each in senders))
-    take(course, path, groups=read_groups(sheet(course, listed)))
+    take(course, path, sheet=sheet(course, listed))
     assert handed_in(course) == {"105": "1", "106": "1"}
-    assert partners(course, "pig") == {"105": ["106"], "106": ["105"]}
+    assert partners(course) == {"105": ["106"], "106": ["105"]}
     path = download(tmp_path / "x.zip", lms, *((*each, 6, {"a.ipynb": "2"}) for each in senders))
     take(course, path)
     assert handed_in(course) == {"105": "2", "106": "2"}
@@ -105,9 +104,9 @@ def test_the_member_whose_id_canvas_gave_to_the_group_keeps_it(course, tmp_path)
     path = download(tmp_path / "x.zip", "canvas", ("Team Red", "501", 5, {"a.ipynb": "1"}))
     take(course, path)
     listed = "name,canvas_user_id,user_id,group_name\nAda E,501,7,Team Red\nBo T,502,8,Team Red\n"
-    take(course, path, groups=read_groups(sheet(course, listed)))
-    assert partners(course, "pig") == {"501": ["502"], "502": ["501"]}
-    assert current_attempt(course, "501", "pig").prefix == "teamred_501_9005_"
+    take(course, path, sheet=sheet(course, listed))
+    assert partners(course) == {"501": ["502"], "502": ["501"]}
+    assert upload_of(course, "501").prefix == "teamred_501_9005_"
 
 
 def test_gradescope_lists_the_submitters_and_the_time(course, tmp_path):
@@ -115,4 +114,4 @@ def test_gradescope_lists_the_submitters_and_the_time(course, tmp_path):
     files = {"submission_metadata.yml": METADATA.encode(), "submission_1/a.ipynb": b"1"}
     intake = take(course, write_files(tmp_path / "c", {f"export/{n}": c for n, c in files.items()}))
     assert (handed_in(course), intake.left_out) == ({"105": "1", "106": "1"}, {})
-    assert str(current_attempt(course, "106", "pig").local_time) == "2026-11-06 10:00:00-08:00"
+    assert str(time_of(upload_of(course, "106"), "")) == "2026-11-06 18:00:00"

@@ -5,7 +5,7 @@ import zipfile
 
 import pytest
 
-from autograder.demo.work import Work
+from autograder.authoring.synthetic import Work
 from autograder.errors import BoneyardError
 from tests.support.commands import boneyard, exported
 from tests.support.downloads import download, write_files
@@ -72,7 +72,7 @@ def test_a_nickname_does_not_contradict_an_id_of_the_same_kind(course, tmp_path)
 def test_a_nickname_does_not_contradict_the_institutions_own_id(course, tmp_path):
     roster(course, "id,name\n00412,Robert Sample\n")
     take(course, write_files(tmp_path / "412", {"a.ipynb": b"x"}))
-    assert len(filled(course, "canvas", f'{CANVAS}"Sample, Bob",3150,00412,,,')) == 3
+    assert filled(course, "canvas", f'{CANVAS}"Sample, Bob",3150,00412,,,') == CANVAS.splitlines()
 
 
 def test_a_stranger_never_takes_a_students_id(course, tmp_path):
@@ -118,10 +118,7 @@ def test_a_row_of_a_sheet_is_matched_by_kind_too(course, tmp_path, right):
     names = zipfile.ZipFile(course.exported("pig-feedback.zip")).namelist()
     assert names == ["Ada E_7_assignsubmission_file/feedback.html"]
     rows = "Lee Absent,412,,,,\nAda Example,3143,412,,,"
-    assert [row.split(",")[5] for row in filled(course, "canvas", CANVAS + rows)[2:]] == [
-        "",
-        "20.00",
-    ]
+    assert filled(course, "canvas", CANVAS + rows)[2:] == ["Ada Example,3143,412,,,20.00"]
     assert "has the id of Ada" in filled(course, "canvas", f"{CANVAS}Lee,412,,,,", fails=True)
     for lms, lines in [("moodle", []), ("brightspace", ["#00412,20.00,#"])]:
         boneyard(course, "export", "pig", "--to", lms)
@@ -152,4 +149,4 @@ def test_brightspace_from_the_roster_to_the_grades(course, tmp_path, right):
     with zipfile.ZipFile(download(tmp_path / "x.zip", "brightspace", *attempts), "a") as packed:
         packed.writestr("index.html", "<html>")
     assert "Not taken in" not in boneyard(course, "grade", "pig", tmp_path / "x.zip")
-    assert filled(course, "brightspace", text("")) == text("40.00").splitlines()
+    assert filled(course, "brightspace", text("")) == text("40.00").splitlines()[:2]

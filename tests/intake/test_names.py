@@ -2,15 +2,20 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from autograder.folder.students import safe_id, written_id
-from autograder.lms import Pattern, systems
-from autograder.sheets.who import names_agree, same_name
+from autograder.course.clock import read_local_time
+from autograder.lms import SYSTEMS
+from autograder.lms.pattern import Pattern
+from autograder.lms.who import names_agree, safe_id, same_name, written_id
 
 WHEN = "attempt_2026-11-06-20-30-10"
 
 
+def written(named):
+    return str(read_local_time(named.time, "") if named.time else None)
+
+
 def read_names(paths, known_ids=(), read=lambda name: ""):
-    readings = (lms.read_names(paths, known_ids, read) for lms in systems().values())
+    readings = (lms.read_names(paths, known_ids, read) for lms in SYSTEMS.values())
     return next(filter(None, readings))
 
 
@@ -43,7 +48,7 @@ def test_blackboard_users_with_underscores_are_told_by_classmates_roster_or_rece
     assert read_names([mine, other], [], lambda name: "")[mine].who.lms_id == "van_d"
     assert read_names([mine], ["van_d"], lambda name: "")[mine].who.lms_id == "van_d"
     named = read_names([mine, receipt], [], {receipt: "Name: Kim van D (van_d)\n"}.get)[mine]
-    assert (named.who.lms_id, named.who.name, str(named.local_time)) == (
+    assert (named.who.lms_id, named.who.name, written(named)) == (
         "van_d",
         "Kim van D",
         "2026-11-06 20:30:10",
@@ -65,7 +70,7 @@ def test_every_id_is_given_back_as_it_was_written(text):
 
 
 @pytest.mark.parametrize(
-    ("written", "when"),
+    ("text", "when"),
     [
         ("Nov 5, 2026 120 AM", "2026-11-05 01:20"),
         ("Nov 5, 2026 1205 AM", "2026-11-05 00:05"),
@@ -74,10 +79,10 @@ def test_every_id_is_given_back_as_it_was_written(text):
         ("2026-11-05 2130", "2026-11-05 21:30"),
     ],
 )
-def test_brightspaces_time_has_no_colon(written, when):
-    name = f"81-5 - jd01 Jo Doe - {written} - x.ipynb"
+def test_brightspaces_time_has_no_colon(text, when):
+    name = f"81-5 - jd01 Jo Doe - {text} - x.ipynb"
     named = read_names([name])[name]
-    assert (f"{named.local_time:%Y-%m-%d %H:%M}", named.file) == (when, "x.ipynb")
+    assert (written(named)[:16], named.file) == (when, "x.ipynb")
     assert (named.who.name, named.who.other_ids) == ("Jo Doe", ("jd01",))
 
 
@@ -97,7 +102,7 @@ def test_brightspaces_time_has_no_colon(written, when):
 def test_a_pattern_reads_any_other_names(pattern, name, expected):
     named = Pattern(pattern, "").read_names([name], [], None)[name]
     file = None if named.file == name else named.file
-    assert (named.who.lms_id, named.who.name, file, str(named.local_time)) == expected
+    assert (named.who.lms_id, named.who.name, file, written(named)) == expected
 
 
 @pytest.mark.parametrize(

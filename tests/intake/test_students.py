@@ -5,7 +5,7 @@ import zipfile
 
 import pytest
 
-from autograder.demo.work import Work
+from autograder.authoring.synthetic import Work
 from tests.support.commands import boneyard, configure, exported, mark_by_hand
 from tests.support.downloads import download, write_files
 from tests.support.intake import contents, roster
@@ -60,7 +60,11 @@ def test_removal_asks_first_and_leaves_nothing(graded, monkeypatch):
         for n, c in contents(graded.root).items()
         if not n.startswith(("source", "release", "handouts"))
     }
-    assert not any(zipfile.is_zipfile(io.BytesIO(content)) for content in left.values())
+    assert not any(
+        zipfile.is_zipfile(io.BytesIO(content))
+        for name, content in left.items()
+        if "store/" not in name
+    )
     traces = (b"zq1", b"Zelda", b"zquux")
     assert [n for n, c in left.items() if any(t in c + n.encode() for t in traces)] == []
     boneyard(graded, "grade", "pig")

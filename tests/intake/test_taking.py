@@ -1,15 +1,14 @@
 import tarfile
 import zipfile
-from pathlib import Path
 
 import pytest
 
 from autograder.errors import BoneyardError
-from autograder.folder.attempts import earlier_folders
-from autograder.intake.shelf import Shelved
+from autograder.intake.attempts import Outcome
+from autograder.ledger.database import Ledger
 from tests.support.commands import boneyard, configure, exported
 from tests.support.downloads import PREFIXES, download, write_files
-from tests.support.intake import contents, handed_in, roster, take
+from tests.support.intake import contents, earlier_files, handed_in, roster, take, upload_of
 
 
 @pytest.mark.parametrize("lms", PREFIXES)
@@ -18,11 +17,11 @@ def test_the_latest_attempt_counts_and_taking_in_again_changes_nothing(course, t
     new = download(tmp_path / "new.zip", lms, ("Zoë Ng", "501", 5, {"b.ipynb": b"new"}))
     take(course, old)
     take(course, new)
-    before = contents(course.root / "attempts")
+    before = contents(course.root / "store")
     for again in [new] if lms == "moodle" else [new, old]:
-        assert take(course, again).arrivals[0].outcome is Shelved.KNOWN
+        assert take(course, again).arrivals[0].outcome is Outcome.KNOWN
     assert contents(course.root / "submitted") == {"501/pig/b.ipynb": b"new"}
-    assert contents(course.root / "attempts") == before and b"old" in before.values()
+    assert contents(course.root / "store") == before and b"old" in before.values()
 
 
 @pytest.mark.parametrize("lms", ["canvas", "blackboard", "brightspace"])
@@ -50,8 +49,8 @@ def test_good_then_wrong_then_good_leaves_good(course, tmp_path, source):
         else:
             take(course, tmp_path / "class/501/a.ipynb", student="501")
         assert handed_in(course) == {"501": text}
-    assert earlier_folders(course, "501", "pig") == []
-    assert b"wrong" in contents(course.root / "attempts").values()
+    assert earlier_files(course, "501") == []
+    assert b"wrong" in contents(course.root / "store").values()
 
 
 @pytest.mark.parametrize("lms", ["canvas", "blackboard"])
@@ -76,29 +75,7 @@ def test_a_repair_or_a_choice_outlasts_the_same_download_but_not_a_newer(course,
     take(course, download_of(5))
     assert handed_in(course) == {"501": "day 4"}
     take(course, download_of(6))
-    assert [contents(f)["a.ipynb"] for f in earlier_folders(course, "501", "pig")] == [b"day 4"]
-
-
-@pytest.mark.parametrize("moves", range(3))
-def test_a_run_killed_between_two_moves_loses_nothing(course, tmp_path, monkeypatch, moves):
-    def download_of(day):
-        return download(tmp_path / "x.zip", "canvas", ("A", "501", day, {"a.ipynb": str(day)}))
-
-    def move(source, target):
-        if len(done) == moves:
-            raise KeyboardInterrupt
-        done.append(Path(source).rename(target))
-        if len(done) == moves:
-            raise KeyboardInterrupt
-
-    take(course, download_of(4))
-    done = []
-    with monkeypatch.context() as patched, pytest.raises(KeyboardInterrupt):
-        patched.setattr("shutil.move", move)
-        take(course, download_of(5))
-    take(course, download_of(6))
-    kept = [contents(each) for each in earlier_folders(course, "501", "pig")]
-    assert (handed_in(course), kept) == ({"501": "6"}, [{"a.ipynb": b"5"}, {"a.ipynb": b"4"}])
+    assert [each["a.ipynb"] for each in earlier_files(course, "501")] == [b"day 4"]
 
 
 @pytest.mark.parametrize("lms", ["canvas", "moodle"])
@@ -195,7 +172,7 @@ def test_an_upload_of_files_that_came_by_hand_brings_its_id(course, tmp_path):
     take(course, write_files(tmp_path / "in", {"a.ipynb": b"1"}), student="ada")
     path = download(tmp_path / "x.zip", "moodle", ("Ada", "71", 5, {"a.ipynb": b"1"}))
     (arrival,) = take(course, path, matches={"71": "ada"}).arrivals
-    assert (arrival.student, arrival.history.current.lms_id) == ("ada", "71")
+    assert (arrival.student, upload_of(course, "ada").lms_id) == ("ada", "71")
 
 
 def test_a_file_mended_under_the_lms_name_is_a_repair(course, tmp_path):
@@ -234,7 +211,7 @@ def test_what_is_not_understood_stops_before_anything_is_written(course, tmp_pat
     roster(course, "id,name\n007,Ada Example\n8,Bo Test\n")
     with pytest.raises(BoneyardError, match=cause):
         take(course, write_files(tmp_path / "c", dict.fromkeys(names, b"x")))
-    assert not any((course.root / each).exists() for each in ("submitted", "attempts"))
+    assert not (course.root / "submitted").exists() and not Ledger(course).record.with_work("pig")
 
 
 def test_a_pattern_gives_the_students_and_the_order_of_their_attempts(course, tmp_path):

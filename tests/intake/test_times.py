@@ -4,11 +4,10 @@ import os
 from datetime import UTC, datetime
 
 import pytest
+from nbgrader.utils import parse_utc
 
-from autograder.demo.work import Work
-from autograder.folder.dates import read_stamp
-from autograder.folder.gradebook import open_gradebook
-from tests.support.commands import boneyard, configure, exported, hand_in
+from autograder.authoring.synthetic import Work
+from tests.support.commands import boneyard, configure, exported, hand_in, open_gradebook
 from tests.support.downloads import download, write_files
 from tests.support.intake import filled, roster, sheet
 
@@ -56,7 +55,10 @@ def test_a_repair_keeps_the_lms_id_and_time(course, tmp_path, right, lms, as_fol
     assert totals(course) == ["16"]
     with open_gradebook(course) as book:
         stored = book.find_submission("pig", "501").timestamp
-    stamps = [read_stamp(each("501", "pig")) for each in (course.submitted, course.autograded)]
+    stamps = [
+        parse_utc((each("501", "pig") / "timestamp.txt").read_text())
+        for each in (course.submitted, course.autograded)
+    ]
     assert stamps == [stored, stored] and stored.day == 8
 
 

@@ -7,7 +7,7 @@ from datetime import datetime
 import pytest
 
 import tabletop
-from autograder.demo.work import Work
+from autograder.authoring.synthetic import Work
 from tabletop.lesson.finding import lessons_in
 from tests.support.answers import MODELS, edited
 from tests.support.downloads import write_files

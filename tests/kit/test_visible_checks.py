@@ -1,7 +1,7 @@
 import pytest
 
-from autograder.examine.reference import References
 from autograder.exercises import BUILT_IN
+from autograder.grader.reference import References
 from tabletop.display.telling import as_html, as_text
 from tabletop.exercises import FOLDER, RECORDED, subject_in, visible_verdicts
 from tabletop.lesson import checking

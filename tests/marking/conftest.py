@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from autograder.folder.course import Course
+from autograder.course.folder import Course
 from tests.support.marking import lab_course
 
 

@@ -5,12 +5,12 @@ import threading
 
 import pytest
 
-from autograder.folder.gradebook import CourseBusy, exclusive, open_gradebook
-from autograder.folder.rubrics import Point
+from autograder.course.rubrics import Point
+from autograder.ledger.database import CourseBusy, exclusive
+from autograder.marking.answers import similar_together
 from autograder.marking.desk import Deal, Desk, Look, NewRubric, Save
 from autograder.marking.giving import MarkingChange
 from autograder.marking.piles import HandMark
-from autograder.marking.similarity import similar_together
 from tests.support.commands import (
     boneyard,
     edit_source,
@@ -30,8 +30,7 @@ class Marker:
         self.course, self.name, self.desk = course, name, Desk(course, "lab")
 
     def ask(self, call, asked):
-        with open_gradebook(self.course) as book:
-            return getattr(self.desk, call)(book, asked)
+        return getattr(self.desk, call)(asked)
 
     def deal(self, **asked):
         return self.ask("deal", Deal(self.name, self.name, **{"more": True} | asked))
@@ -68,7 +67,7 @@ def resubmit(course, student, answer):
 
 def test_identical_answers_are_one_pile_and_unread_work_is_in_none(ana):
     def piles(question):
-        return {each["students"] for each in ana.ask("answers", Look(question))["answers"]}
+        return {tuple(each["students"]) for each in ana.ask("answers", Look(question))["answers"]}
 
     assert piles(WHY) == {("ada", "bo"), ("cy",), ("di",), ("ed",)}
     assert piles("one/total") == {("ada",), ("bo", "cy", "di", "ed")}, "what it prints counts"
@@ -191,3 +190,29 @@ def test_similar_answers_come_together():
     order = similar_together(texts)
     assert sorted(order) == [0, 1, 2, 3, 4] and similar_together([]) == []
     assert abs(order.index(0) - order.index(3)) == abs(order.index(1) - order.index(4)) == 1
+
+
+def test_a_twins_mark_does_not_erase_a_comment(ana, lab):
+    ana.give("ada", HandMark(2, None, "Good."))
+    resubmit(lab, "cy", LAB_CLASS["ada"])
+    mark_by_hand(lab, "cy", "one", "why", None, "Is this your own?", "lab")
+    assert ana.look("cy")["twin"] == HandMark(2, None, "Is this your own?")
+
+
+def test_a_rewritten_answer_shows_its_old_mark(ana, lab):
+    ana.give("cy", HandMark(1.5, None, "Nearly."))
+    resubmit(lab, "cy", "Another try.")
+    card = ana.look("cy")
+    assert (
+        card["stage"] == "waiting"
+        and "had 1.5 by hand. The comment was: Nearly." in card["earlier"]
+    )
+
+
+def test_ticks_on_a_task_belong_to_its_hand_in(ana, lab):
+    ana.ask("rubric", NewRubric("one/explore", (), [Point("Has a plot", 3)], {}))
+    ana.give("cy", HandMark(ticked=("Has a plot",)), "one/explore")
+    resubmit(lab, "cy", "Another try.")
+    ana.give("cy", HandMark(ticked=()), "one/explore")
+    resubmit(lab, "cy", LAB_CLASS["cy"])
+    assert ana.look("cy", "one/explore")["mark"] == HandMark(3, ("Has a plot",))

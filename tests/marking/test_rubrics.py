@@ -4,8 +4,7 @@ import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell
 from nbgrader.preprocessors import ClearMarkScheme, ClearSolutions
 
-from autograder.errors import BoneyardError
-from autograder.folder.rubrics import (
+from autograder.course.rubrics import (
     Point,
     Rubric,
     require_no_rubrics,
@@ -13,8 +12,9 @@ from autograder.folder.rubrics import (
     with_rubric,
     without_rubric,
 )
+from autograder.errors import BoneyardError
 
-POINTS = (Point("Names `play`", 1), Point("Says why (in any words)", 0.5))
+POINTS = (Point("Names `play`", 1, "a"), Point("Says why (in any words)", 0.5, "b"))
 ANSWER, TASK = {"solution": True, "grade": True}, {"task": True}
 
 
@@ -41,7 +41,7 @@ def test_other_lists_are_text_and_a_broken_rubric_says_why():
 def test_a_score_stays_in_range_and_faults_count_down():
     faults = rubric_in("Rubric\n- (-1) Vague\n- (−2) Wrong")
     assert [faults.score(ticked, 2) for ticked in ([], ["Vague"], faults.words)] == [2, 1, 0]
-    assert [Rubric(POINTS).score(Rubric(POINTS).words, most) for most in (1, 2)] == [1, 1.5]
+    assert [Rubric(POINTS).score("ab", most) for most in (1, 2)] == [1, 1.5]
 
 
 @pytest.mark.parametrize(

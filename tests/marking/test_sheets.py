@@ -89,7 +89,55 @@ def test_a_row_in_any_doubt_gives_no_mark(lab, rows):
         ([{"Mark": "1", "Answer": rows["ada"]["Answer"]}], "belongs to another Key"),
     ]:
         assert why in take_back(lab, [cy | change for change in changes], fails=True)
-    swapped = "One list.\n\nRubric\n- (1) Says why\n- (0.5) Says what"
+    swapped = "One list.\n\nRubric\n- (1) Says why"
     edit_source(lab, "one", lambda _, cell: cell("why").update(source=swapped))
-    assert "points have changed" in take_back(lab, [cy | {"Mark": "A"}], fails=True)
+    assert "rubric has since changed" in take_back(lab, [cy | {"Mark": "A"}], fails=True)
     assert manual_scores(lab) == {}
+
+
+def test_a_row_that_gave_a_mark_is_not_listed_as_refused(lab, rows):
+    hand_in(lab, "bo", lab_work(lab, "I have no idea.", "bo"), "lab")
+    boneyard(lab, "grade", "lab", "--jobs", 1)
+    said = take_back(lab, [rows["ada"] | {"Mark": "2"}])
+    assert (
+        "Given, but not to" in said and "Refused" not in said and manual_scores(lab) == {"ada": 2}
+    )
+
+
+def test_a_percentage_is_no_mark(lab, rows):
+    workbook = load_workbook(path := lab.exported("lab-marking-Ana.xlsx"))
+    workbook.active["E2"], workbook.active["E2"].number_format = 0.5, "0%"
+    workbook.save(path)
+    assert "'50%' is not a number" in boneyard(lab, "mark", "lab", path, fails=True)
+    assert manual_scores(lab) == {}
+
+
+def test_an_older_sheet_never_displaces_a_correction(lab, rows):
+    for mark in ("1", "2"):
+        take_back(lab, [rows["cy"] | {"Mark": mark}])
+    assert "older than a correction" in take_back(lab, [rows["cy"] | {"Mark": "1"}], fails=True)
+    assert manual_scores(lab) == {"cy": 2}
+
+
+def test_a_sheet_keeps_a_comment_that_its_marker_never_saw(lab, rows):
+    mark_by_hand(lab, "cy", "one", "why", None, "See me.", "lab")
+    for mark, comment in [("1", "Nearly."), ("2", "Right after all.")]:
+        take_back(lab, [rows["cy"] | {"Mark": mark, "Comment": comment}])
+    page = feedback_page(lab, "cy", "lab")
+    assert "See me." in page and "Right after all." in page and "Nearly." not in page
+
+
+def test_rewording_a_point_keeps_its_ticks_and_its_letter(lab, rows):
+    take_back(lab, [rows["cy"] | {"Mark": "A"}])
+    reworded = "One list.\n\nRubric\n- (1.5) States what\n- (0.5) States why"
+    edit_source(
+        lab,
+        "one",
+        lambda _, cell: cell("why").update(source=reworded.replace("1.5", "1").replace("0.5", "1")),
+    )
+    boneyard(lab, "report", "lab")
+    edit_source(lab, "one", lambda _, cell: cell("why").update(source=reworded))
+    boneyard(lab, "report", "lab")
+    assert manual_scores(lab) == {"cy": 1.5}
+    take_back(lab, [rows["cy"] | {"Mark": "B"}])
+    assert manual_scores(lab) == {"cy": 0.5}

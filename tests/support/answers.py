@@ -4,10 +4,10 @@ import inspect
 import linecache
 from itertools import count
 
-from autograder.demo.work import model_answers
+from autograder.authoring.synthetic import model_answers
+from autograder.course.folder import bundled
 from autograder.exercises._deck import rules_of
 from autograder.exercises._house_rules import methods_for
-from autograder.folder.course import bundled
 from solutions.house_pig import dice_game
 from tabletop.exercises.house_pig.cards import card_for
 from tabletop.exercises.house_pig.judging import kits_deck

@@ -12,10 +12,12 @@ from pathlib import Path
 from unittest.mock import patch
 
 import pytest
+from nbgrader.api import Gradebook
 
+from autograder.authoring.release import release
 from autograder.cli import main
-from autograder.folder.gradebook import open_gradebook
-from autograder.folder.rows import GRADES, cell_rows
+from autograder.ledger.database import Ledger
+from autograder.ledger.opening import open_course, opened
 from tabletop.notebooks import id_of
 from tests.support.downloads import write_files
 
@@ -30,7 +32,10 @@ REPOSITORY = Path(__file__).parents[2]
 
 
 def boneyard(course, *arguments, fails=False):
-    """Everything that the command printed. It runs in this process, to save starting Python."""
+    """Everything that the command printed. It runs in this process, to save starting Python.
+
+    With `fails=None`, it may fail or not.
+    """
     printed = io.StringIO()
     with (
         chdir(course if isinstance(course, Path) else course.root),
@@ -40,7 +45,7 @@ def boneyard(course, *arguments, fails=False):
         pytest.raises(SystemExit) as stop,
     ):
         main()
-    assert bool(stop.value.code) == fails, printed.getvalue()
+    assert fails in (None, bool(stop.value.code)), printed.getvalue()
     return printed.getvalue()
 
 
@@ -58,6 +63,31 @@ def nbgrader(folder, *arguments, fails=False):
     return done.stdout + done.stderr
 
 
+def open_gradebook(course):
+    """Through nbgrader's own API, as Formgrader and an instructor's scripts do."""
+    course_id = course.config.CourseDirectory.get("course_id", "default_course")
+    return Gradebook(f"sqlite:///{course.gradebook}", course_id)
+
+
+def ledger_of(course, *assignments):
+    """As the next command would find it."""
+    return opened(open_course(course.root), *assignments)
+
+
+def standing_of(course, student, assignment):
+    with ledger_of(course, assignment) as ledger:
+        return ledger.standings(assignment, [student])[0]
+
+
+def result_of(course, student, assignment):
+    return Ledger(course).result(standing_of(course, student, assignment).examined)
+
+
+def release_unproved(course, assignment):
+    with ledger_of(course, assignment) as ledger:
+        release(ledger, assignment, prove=False)
+
+
 def hand_in(course, student, work, assignment="dominoes"):
     files = work if isinstance(work, dict) else work.files()
     return write_files(course.submitted(student, assignment), files)
@@ -65,8 +95,8 @@ def hand_in(course, student, work, assignment="dominoes"):
 
 def auto_scores(course, student, assignment="dominoes"):
     with open_gradebook(course) as book:
-        rows = cell_rows(book, GRADES, assignment, [student])
-    return {cell: row.auto_score for (_, _, cell), row in rows.items()}
+        notebooks = book.find_submission(assignment, student).notebooks
+        return {grade.name: grade.auto_score for each in notebooks for grade in each.grades}
 
 
 def mark_by_hand(course, student, notebook, cell, score, comment=None, assignment="dominoes"):

@@ -9,7 +9,7 @@ from copy import deepcopy
 
 from nbformat.v4 import new_code_cell, new_notebook
 
-from autograder.demo.work import Work
+from autograder.authoring.synthetic import Work
 from tabletop.notebooks import id_of, nbgrader_of, text_of
 
 Files = dict[str, bytes]

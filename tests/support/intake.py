@@ -1,18 +1,43 @@
 """Takes hand-ins in without grading them."""
 
-from autograder.cli._opening import opened
-from autograder.files import files_under
+from autograder.course.files import by_name
 from autograder.intake.taking import Hints, take_in
-from tests.support.commands import boneyard
+from autograder.ledger.copies import commit, write_folders
+from autograder.ledger.database import Ledger
+from tests.support.commands import boneyard, ledger_of
 
 
 def take(course, *paths, **hints):
-    with opened("pig", course.root) as it:
-        return take_in(*it, paths, Hints(**hints))
+    with ledger_of(course, "pig") as ledger:
+        intake = take_in(ledger, "pig", paths, Hints(**hints))
+        commit(ledger, ["pig"])
+        write_folders(ledger, "pig")
+    return intake
+
+
+def upload_of(course, student):
+    work = Ledger(course).record.work("pig", student)
+    return work.upload(work.current)
+
+
+def partners(course):
+    record = Ledger(course).record
+    return {s: found for s in record.with_work("pig") if (found := record.partners("pig", s))}
+
+
+def earlier_files(course, student):
+    """Of the attempts that a lesson would be carried over from, newest first."""
+    ledger = Ledger(course)
+    work = ledger.record.work("pig", student)
+    return [
+        {name: ledger.store.read(each) for name, each in attempt.files.items()}
+        for attempt in work.with_earlier(work.current)[1:]
+    ]
 
 
 def contents(folder):
-    return {p.relative_to(folder).as_posix(): p.read_bytes() for p in files_under(folder)}
+    """Less the time stamps."""
+    return {n: p.read_bytes() for n, p in by_name(folder).items() if p.name != "timestamp.txt"}
 
 
 def handed_in(course):

@@ -13,12 +13,10 @@ from pathlib import Path
 
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from autograder.demo.work import Work
-from autograder.folder.course import Course, bundled, write_marker
-from autograder.folder.gradebook import open_gradebook
-from autograder.folder.rows import GRADES, cell_rows
+from autograder.authoring.synthetic import Work
+from autograder.course.folder import Course, bundled, write_marker
 from tests.support.browser import PATIENCE_SECONDS
-from tests.support.commands import SCRIPTS, boneyard, hand_in
+from tests.support.commands import SCRIPTS, boneyard, hand_in, open_gradebook
 
 _OPENINGS = ["You can test", "It lets me check", "We could try out", "A test can show"]
 _CASES = ["a bust on a 1", "a win at exactly 100", "holding on 0", "whose turn is next", "a 6"]
@@ -88,8 +86,9 @@ def lab_work(course, answer, name):
 
 def manual_scores(course, cell="why", assignment="lab"):
     with open_gradebook(course) as book:
-        rows = cell_rows(book, GRADES, assignment, cells=[cell]).values()
-    return {row.student_id: row.manual_score for row in rows if row.manual_score is not None}
+        notebooks = (n for each in book.assignment_submissions(assignment) for n in each.notebooks)
+        grades = (grade for each in notebooks for grade in each.grades if grade.name == cell)
+        return {g.student.id: g.manual_score for g in grades if g.manual_score is not None}
 
 
 def written_answer(number):

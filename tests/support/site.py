@@ -15,7 +15,7 @@ from urllib.parse import quote
 
 from playwright.sync_api import BrowserContext, Request
 
-from autograder.release.site.serving import preview_server
+from autograder.authoring.site.building import preview_server
 from tests.support.browser import HELPERS, PATIENCE_SECONDS, Notebook
 
 # With no graphics card, drawing the spinners takes as much of the processor as Python does.

@@ -9,7 +9,7 @@ import shutil
 
 from nbformat import v4
 
-from autograder.folder.course import Course, bundled, write_marker
+from autograder.course.folder import Course, bundled, write_marker
 from tabletop.notebooks import id_of
 from tests.support.commands import boneyard, edit_source, mark_by_hand
 from tests.support.downloads import write_files

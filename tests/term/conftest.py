@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from autograder.folder.course import Course
+from autograder.course.folder import Course
 from tests.support.commands import boneyard, hand_in
 from tests.support.tiny import both, mark, tiny_course
 

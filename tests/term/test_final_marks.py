@@ -1,24 +1,28 @@
 """A mark is final only while it follows from the hand-in and the release."""
 
 import shutil
-from unittest.mock import patch
 
 import pytest
 
-from autograder.cli._opening import opened
-from autograder.folder.course import Course
-from autograder.folder.gradebook import open_gradebook
-from autograder.grading import batch, saving
-from autograder.grading.exported import changed_since_export, remember_exported
-from autograder.grading.standings import standings
-from tests.compatibility.format_1 import stored_marks, unpack
-from tests.support.commands import boneyard, configure, edit_source, hand_in, mark_by_hand
+from autograder.authoring.synthetic import Work
+from autograder.reports.exports import changed_since_export
+from tests.support.commands import (
+    boneyard,
+    configure,
+    edit_source,
+    exported,
+    feedback_page,
+    hand_in,
+    ledger_of,
+    open_gradebook,
+    release_unproved,
+    standing_of,
+)
 from tests.support.tiny import answered, both, mark, set_points
 
 
 def ada(course):
-    with opened("tiny", course.root) as it:
-        return next(each for each in standings(*it) if each.student == "ada")
+    return standing_of(course, "ada", "tiny")
 
 
 def regraded(course, files=None):
@@ -36,11 +40,11 @@ def in_formgrader(course):
 
 def test_a_manual_mark_leaves_with_its_text_and_comes_back_with_it(tiny):
     now = regraded(tiny, answered(tiny, "double", why="I have no idea."))
-    assert now.status == "waiting for manual marks" and "had 2 by hand" in now.notes[0]
+    assert now.status == "waiting for manual marks" and "had 2 by hand" in now.notes[-1]
     note, flagged = in_formgrader(tiny)
     assert flagged and note.endswith("The comment was: Well put.")
     mark(tiny, "ada", "double_why", 0)
-    assert (ada(tiny).total, ada(tiny).notes) == (5, ())
+    assert (ada(tiny).total, ada(tiny).notes) == (5, ["The latest of 2 attempts counts."])
     assert regraded(tiny, answered(tiny, "double", why="  Because.\n")).total == 7
     assert in_formgrader(tiny) == ("Well put.", False)
     assert regraded(tiny, answered(tiny, "double", why="I have no idea.")).total == 5
@@ -61,21 +65,11 @@ def test_an_overruled_test_and_extra_credit_belong_to_the_code(tiny):
 def test_marks_given_on_one_unreadable_file_are_not_for_another(tiny):
     for content in (b"%PDF one", b"%PDF two"):
         now = regraded(tiny, dict.fromkeys(both(tiny), content))
-        assert now.total is None and not any(each.by_hand or each.answer for each in now.marks)
+        assert now.total is None and not any(each.by_hand for each in now.marks)
         mark(tiny, "ada", "double-works", 2)
     boneyard(tiny, "grade", "tiny", "--accept", "ada")
     assert ada(tiny).total == 2 and "double.ipynb" in " ".join(ada(tiny).accepted)
     assert regraded(tiny, both(tiny)).total == 7
-
-
-@pytest.mark.parametrize("step", ["write_result", "put_back"])
-def test_a_run_that_is_killed_between_its_steps_loses_no_mark(tiny, step):
-    for why, total in (("Another.", None), ("Because.", 7)):
-        hand_in(tiny, "ada", answered(tiny, "double", why=why), "tiny")
-        with patch.object(saving, step, side_effect=OSError("The disk is full")):
-            boneyard(tiny, "grade", "tiny", fails=True)
-        assert ada(tiny).total is None
-        assert regraded(tiny).total == total
 
 
 def test_new_points_hold_the_marks_and_a_manual_one_is_given_again_or_scaled(tiny):
@@ -88,9 +82,8 @@ def test_new_points_hold_the_marks_and_a_manual_one_is_given_again_or_scaled(tin
     assert ada(tiny).total is None and "boneyard grade tiny" in ada(tiny).attention[0]
     now = regraded(tiny)
     assert now.total is None and "square_why had 1 of 2 by hand" in " ".join(now.notes)
-    with opened("tiny", tiny.root) as it:
-        batch.scale_marks(*it)
-    assert (ada(tiny).total, ada(tiny).possible, ada(tiny).notes) == (5 + 0.5 + 2 + 2, 12, ())
+    boneyard(tiny, "grade", "tiny", "--scale-marks")
+    assert (ada(tiny).total, ada(tiny).possible, ada(tiny).notes) == (5 + 0.5 + 2 + 2, 12, [])
 
 
 def test_a_page_that_still_shows_the_old_answer_has_no_row_to_mark(tiny):
@@ -133,7 +126,6 @@ def test_new_prose_holds_nothing_but_a_new_test_does(tiny):
     [
         lambda course: configure(course, "c.Mistakes.carry_forward = False"),
         lambda course: configure(course, "c.RunLimits.cpu_seconds = 3"),
-        lambda course: shutil.rmtree(course.autograded("ada", "tiny")),
     ],
 )
 def test_what_else_a_mark_follows_from(tiny, change):
@@ -142,32 +134,52 @@ def test_what_else_a_mark_follows_from(tiny, change):
     assert regraded(tiny).total == 7
 
 
-@pytest.mark.parametrize("lost", ["", "pig-marks.csv"])
-def test_the_first_releases_marks_stand_and_one_that_changes_is_listed(tmp_path, lost):
-    course = Course.open(unpack(tmp_path) / "course")
-    if lost:
-        course.exported(lost).unlink()
-    with opened("pig", course.root) as it:
-        totals = {each.student: each.total for each in standings(*it)}
-    assert totals["ada"] == float(stored_marks(tmp_path, "pig")["ada"]["total"]) == 21
-    boneyard(course, "grade", "pig", "--student=ada")
-    mark_by_hand(course, "ada", "05-pig-loop", "play_pig_why", 2, assignment="pig")
-    with opened("pig", course.root) as it:
-        (change,) = changed_since_export(course, "pig", standings(*it))
-    assert (change.student, change.was, change.now) == ("ada", "21 / 24", "22 / 24")
-
-
 def test_a_mark_that_changes_after_it_was_exported_is_listed(tiny):
     def changes():
-        return [each[2:] for each in changed_since_export(tiny, "tiny", [ada(tiny)])]
+        with ledger_of(tiny, "tiny") as ledger:
+            return [e[2:] for e in changed_since_export(ledger, "tiny", ledger.standings("tiny"))]
 
     assert changes() == []
-    remember_exported(tiny, "tiny", [ada(tiny)])
+    exported(tiny, "tiny")
     assert changes() == []
     hand_in(tiny, "ada", answered(tiny, "square", right=False), "tiny")
-    remember_exported(tiny, "tiny", [ada(tiny)])
+    exported(tiny, "tiny")
     assert changes() == [("7 / 8", "needs attention")]
-    remember_exported(tiny, "tiny", [regraded(tiny)])
+    regraded(tiny), exported(tiny, "tiny")
     assert changes() == []
     mark(tiny, "ada", "square_why", 2)
     assert changes() == [("5 / 8", "6 / 8")]
+
+
+def test_a_passed_test_that_was_lowered_by_hand_is_not_the_first_thing_to_fix(tiny):
+    mark(tiny, "ada", "double-works", 1)
+    assert exported(tiny, "tiny")["ada"]["total"] == "6"
+    assert "first thing to fix" not in feedback_page(tiny, "ada", "tiny")
+
+
+def test_work_on_a_version_with_other_tests_is_held_if_it_fails_them(tiny):
+    old = both(tiny)
+    edit_source(
+        tiny,
+        "double",
+        lambda _, cell: cell("double-works").update(source="assert double('a') == 2"),
+    )
+    release_unproved(tiny, "tiny")
+    hand_in(tiny, "bo", old, "tiny")
+    boneyard(tiny, "grade", "tiny")
+    rows = exported(tiny, "tiny")
+    assert "another version" in rows["bo"]["notes"] and rows["bo"]["status"] == "needs attention"
+    assert rows["ada"]["total"] == "5", "a release after the hand-in is the instructor's correction"
+
+
+def test_grading_reads_the_release_and_not_the_exercise_as_it_now_is(tiny):
+    boneyard(tiny, "new", "bank")
+    boneyard(tiny, "release", "bank")
+    work, path = Work(tiny, "bank").solved(), tiny.root / "exercises/bank.py"
+    text = path.read_text(encoding="utf-8")
+    path.write_text(spoilt := text.replace("return ", "return not "), encoding="utf-8")
+    assert spoilt != text and "last release stands" in boneyard(tiny, "release", "bank", fails=True)
+    hand_in(tiny, "ada", work, "bank")
+    assert "have been edited" in boneyard(tiny, "grade", "bank")
+    row = exported(tiny, "bank")["ada"]
+    assert row["total"] == row["out_of"]

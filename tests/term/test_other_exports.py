@@ -2,7 +2,7 @@
 
 import json
 
-from autograder.demo.work import Work
+from autograder.authoring.synthetic import Work
 from tests.support.commands import boneyard, hand_in, mark_by_hand
 from tests.support.tiny import answered
 

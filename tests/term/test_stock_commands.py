@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from autograder.folder.course import Course
+from autograder.course.folder import Course
 from tests.support.commands import (
     STOCK,
     add_test,

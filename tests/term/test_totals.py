@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from autograder.folder.course import Course
+from autograder.course.folder import Course
 from tests.support.commands import boneyard, configure, hand_in
 from tests.support.tiny import both, mark
 

@@ -6,11 +6,11 @@ import zipfile
 
 import pytest
 
-from autograder.demo.work import Work
+from autograder.authoring.decks import MODEL_ID, new_deck, require_fair
+from autograder.authoring.synthetic import Work
 from autograder.exercises._deck import rules_of
 from autograder.exercises._house_rules import KINDS, class_for
 from autograder.exercises.house_pig import deck_path
-from autograder.release.decks import MODEL_ID, new_deck, require_fair
 from tabletop.exercises import new_panel, subject_in, visible_verdicts
 from tabletop.exercises.house_pig.cards import DECK, card_for, read_deck
 from tests.accuracy.workshop import slipped_cards
@@ -146,9 +146,10 @@ def test_a_course_has_a_deck_of_its_own_from_release_to_feedback(course):
     assert {student: row["total"] for student, row in rows.items()} == {
         MODEL_ID: "26",
         "blank": "0",
-        "copier": "4.5",
+        "copier": "",
         "friend": "26",
     }
+    assert "a card of the public deck" in rows["copier"]["notes"]
     assert "marked on card" in rows["friend"]["notes"] and not rows[MODEL_ID]["notes"]
     card = card_for(MODEL_ID, read_deck(deck_path(course.root)))
     assert card.rules[2].words in html.unescape(feedback_page(course, MODEL_ID, "workshop"))

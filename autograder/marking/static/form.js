@@ -4,11 +4,11 @@ import { $, make, number, numberIn } from "./common.js";
 
 export const COMMENT_KEYS = [..."qwerty"];
 let question = { rubric: [] };
-let ticked = null; // The words of the ticked points, or null if the mark is a number or not yet given.
+let ticked = null; // The ids of the ticked points, or null if the mark is a number or not yet given.
 let comments = [];
 
 const paragraphs = () => $("comment").value.split("\n\n").map((each) => each.trim()).filter(Boolean);
-const allWords = () => question.rubric.map((point) => point.words);
+const allIds = () => question.rubric.map((point) => point.id);
 
 export const hasRubric = () => question.rubric.length > 0;
 
@@ -26,7 +26,7 @@ export function setQuestion(view) {
   $("none").hidden = !hasRubric() || view.deducts;
   $("edit-rubric").textContent = hasRubric() ? "Edit" : "Add one";
   $("out-of").textContent = `out of ${number(view.outOf)}`;
-  if (ticked) tick(ticked.every((words) => allWords().includes(words)) ? ticked : null);
+  if (ticked) tick(ticked.every((id) => allIds().includes(id)) ? ticked : null);
 }
 
 function pointRow(point, index) {
@@ -41,7 +41,7 @@ function pointRow(point, index) {
 }
 
 export function show(mark) {
-  const follows = hasRubric() && mark?.ticked?.every((words) => allWords().includes(words));
+  const follows = hasRubric() && mark?.ticked?.every((id) => allIds().includes(id));
   tick(follows ? mark.ticked : null);
   if (!follows && mark && mark.score !== null) $("score").value = number(mark.score);
   $("comment").value = mark?.comment ?? "";
@@ -51,38 +51,44 @@ export function show(mark) {
 }
 
 export function toggle(index) {
-  const words = allWords()[index];
-  if (words === undefined) return;
-  const now = allWords().filter((each) => (each === words) !== Boolean(ticked?.includes(each)));
+  const id = allIds()[index];
+  if (id === undefined) return;
+  const now = allIds().filter((each) => (each === id) !== Boolean(ticked?.includes(each)));
   // Taking the last tick away is not a way to give 0 by accident.
   tick(now.length ? now : null);
 }
 
 export function giveAll() {
-  if (hasRubric()) tick(question.rubric.filter((point) => point.worth > 0).map((point) => point.words));
-  else $("score").value = number(question.outOf);
+  tick(hasRubric() ? question.rubric.filter((point) => point.worth > 0).map((point) => point.id) : null);
+  // A rubric's points may add up to less than the question is worth.
+  if (ticked && scoreOfTicks() >= question.outOf) return;
+  tick(null);
+  $("score").value = number(question.outOf);
 }
 
 export const giveNone = () => tick([]);
 
-function tick(words) {
-  ticked = words;
+function tick(ids) {
+  ticked = ids;
   drawTicks();
   $("score").value = ticked ? number(scoreOfTicks()) : "";
 }
 
 function drawTicks() {
   $("points").querySelectorAll("input").forEach((box, index) => {
-    box.checked = Boolean(ticked?.includes(allWords()[index]));
+    box.checked = Boolean(ticked?.includes(allIds()[index]));
   });
 }
 
 // Only for show: the server works out what ticks are worth.
 function scoreOfTicks() {
-  const points = question.rubric.filter((point) => ticked.includes(point.words));
+  const points = question.rubric.filter((point) => ticked.includes(point.id));
   const total = points.reduce((sum, point) => sum + point.worth, question.deducts ? question.outOf : 0);
   return Math.max(0, Math.min(question.outOf, total));
 }
+
+// What is in the form now, whether or not it is a whole mark.
+export const draft = () => ({ score: numberIn($("score").value), ticked, comment: $("comment").value.trim() });
 
 // It throws an error that says what is missing.
 export function read() {

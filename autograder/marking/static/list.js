@@ -38,7 +38,7 @@ function row(answer) {
   const { mark, stage } = answer;
   // The list stays until the answer is there, so that no key lands on the one before.
   const choose = async () => {
-    await open(answer.students[0]);
+    await open(answer.students[0], answer.fingerprint);
     $("list").close();
   };
   const when = answer.when && new Date(answer.when).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });

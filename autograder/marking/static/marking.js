@@ -92,7 +92,7 @@ async function fetched(name, asked) {
   return call(name, asked);
 }
 
-const look = (question, student) => act("look", question, student);
+const look = (question, student, fingerprint) => act("look", question, student, fingerprint);
 
 // These need an answer on screen.
 const onCard = {
@@ -126,7 +126,7 @@ const onQuestion = {
     const mine = answers.filter((each) => each.marker === marker.name && !seen.includes(each.students[0]));
     const last = mine.sort((one, other) => new Date(one.when) - new Date(other.when)).at(-1);
     if (!last) throw new Error("You have marked no earlier answer.");
-    await anywhere.look(run.key, last.students[0], true);
+    await anywhere.look(run.key, last.students[0], last.fingerprint, true);
   },
   undo() {
     if (!run.undoable.length) throw new Error("There is nothing to undo. B goes back to an earlier mark.");
@@ -138,7 +138,7 @@ const onQuestion = {
   },
   async list(filter) {
     const { answers } = await fetched("answers", { question: run.key });
-    showList(run.question, answers, filter, (student) => look(run.key, student));
+    showList(run.question, answers, filter, (student, fingerprint) => look(run.key, student, fingerprint));
   },
   editRubric() {
     editRubric(run.question, (rescored) => [screen.say(`The rubric is saved, and ${counted(rescored, "mark")} changed.`), changed()]);
@@ -150,8 +150,8 @@ const onQuestion = {
 };
 
 const anywhere = {
-  async look(question, student, atStart = false) {
-    const view = await fetched("answer", { question, student });
+  async look(question, student, fingerprint, atStart = false) {
+    const view = await fetched("answer", { question, student, fingerprint });
     choose(question);
     if (!dealt) await deal();
     if (run.key === question) run.open(view, atStart);

@@ -6,6 +6,9 @@ import * as outbox from "./outbox.js";
 
 export const showing = { names: false, work: false };
 const drawn = new Map();
+const drafts = new Map(); // What was in the form, unsaved, when the marker left an answer.
+const draftKey = (card) => `${card.fingerprint} ${card.students[0]}`;
+const asShown = (card) => (card.stage === "waiting" && card.twin ? card.twin : card.mark);
 
 // Drawing again what has not changed would take the focus away, and be read aloud again.
 function whenChanged(part, value, draw) {
@@ -66,10 +69,11 @@ export function drawCard(run) {
   $("show-names").ariaPressed = String(showing.names);
   $("show-work").ariaPressed = String(showing.work);
   if (card !== drawn.get("card")) {
+    keepDraft(drawn.get("card"));
     drawn.set("card", card);
     $("answer").innerHTML = card?.html || "<p><em>There is nothing here. Press V to see all their work.</em></p>";
     $("stage").scrollTop = 0;
-    form.show(card && (card.stage === "waiting" && card.twin ? card.twin : card.mark));
+    form.show(card && (drafts.get(draftKey(card)) ?? asShown(card)));
   }
   if (!card) return;
   $("who").textContent = showing.names || card.students.length > 1 ? whose(card) : "The student's answer";
@@ -78,6 +82,8 @@ export function drawCard(run) {
     card.stage === "blank" && "Left blank, and given 0",
     card.stage === "waiting" && card.twin && "An identical answer has this mark",
     card.stage === "waiting" && card.lost && "Another marker may have this one",
+    drafts.has(draftKey(card)) && "Your changes to this one are not saved yet",
+    card.stage === "waiting" && card.earlier,
     card.flaggedBy && `Flagged by ${card.flaggedBy}`,
   ];
   $("about").replaceChildren(...badges.filter(Boolean).map((text) => make("span", { className: "badge" }, text)));
@@ -85,9 +91,17 @@ export function drawCard(run) {
   if (showing.work) whenChanged("work", [run.key, card.students[0], card.fingerprint], () => drawWork(run, card));
 }
 
+function keepDraft(card) {
+  if (!card) return;
+  const [draft, mark] = [form.draft(), asShown(card)];
+  const said = ({ score, ticked, comment }) => JSON.stringify([ticked ?? score, comment.trim()]);
+  if (said(draft) === said(mark)) drafts.delete(draftKey(card));
+  else drafts.set(draftKey(card), draft);
+}
+
 async function drawWork(run, card) {
   $("work").replaceChildren();
-  const asked = { question: run.key, student: card.students[0] };
+  const asked = { question: run.key, student: card.students[0], fingerprint: card.fingerprint };
   const { html, message } = await call("work", asked).catch((error) => error);
   if (!html) drawn.delete("work");
   if (run.card !== card) return drawn.delete("work");

@@ -10,7 +10,7 @@ from typing import IO, NoReturn, TypeVar
 
 import msgspec
 
-from autograder.sandbox.inside import kit
+from autograder.sandbox.inside import confinement
 from autograder.sandbox.inside.confinement import confine, kill_after
 from autograder.sandbox.inside.messages import (
     At,
@@ -69,7 +69,7 @@ def serve(
     """Answer requests until the grader hangs up."""
     asked = _LOAD.decode(receive(requests))
     confine(settings, rules, asked.folder)
-    kit.install()
+    confinement.hide_the_project()
     warnings.simplefilter("ignore")
     send(replies, Confined())
     loaded = _load(asked, settings, replies)

@@ -16,10 +16,9 @@ from typing import IO
 
 import msgspec
 
-from autograder.sandbox.inside import kit
-from autograder.sandbox.inside.cell_messages import CellRun, RunCell, Start
+from autograder.sandbox.inside import confinement
 from autograder.sandbox.inside.confinement import confine
-from autograder.sandbox.inside.messages import Settings, receive, send
+from autograder.sandbox.inside.messages import CellRun, RunCell, Settings, Start, receive, send
 from autograder.sandbox.inside.shell import ZMQInteractiveShell as Shell
 from tabletop.engine.frames import is_students
 from tabletop.engine.guard import Guard
@@ -57,7 +56,7 @@ def serve(requests: IO[bytes], replies: IO[bytes], settings: Settings, rules: in
     tempfile.tempdir = None
     # Isolation refuses to change a file's mode, which must not stop a file from being copied.
     vars(shutil).update(dict.fromkeys(["copymode", "copystat"], lambda *files, **options: None))
-    kit.install()
+    confinement.hide_the_project()
     sys.modules["__main__"] = shell.user_module
     shell.capture()
     # So that grading again gives the same marks.
@@ -76,7 +75,7 @@ def _set_up_lesson(start: Start, settings: Settings, shell: Shell, stack: ExitSt
     warnings.simplefilter("ignore")
     with Guard((), settings.load_seconds, math.inf, settings.output_characters) as guard:
         loaded = load(start.earlier, guard, start.skip)
-    kit.offer_earlier(loaded.names)
+    confinement.offer_earlier(loaded.names)
     shell.user_ns.update(loaded.names)
     stack.enter_context(importable(loaded.modules | {"__main__": shell.user_module}))
     vars(time)["sleep"] = lambda seconds: None

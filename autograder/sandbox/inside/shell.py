@@ -16,7 +16,7 @@ from IPython.core.interactiveshell import InteractiveShell
 from traitlets import Type
 from traitlets.config import Config
 
-from autograder.sandbox.inside.cell_messages import Output
+from autograder.sandbox.inside.messages import Output
 
 # What is kept of one cell's printing, and of all a notebook's outputs.
 _MOST_LINES, _MOST_CHARACTERS, _MOST_IN_ALL = 1_000, 200_000, 25_000_000

@@ -7,6 +7,7 @@ import sys
 import zipfile
 from collections.abc import Iterator, Sequence
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -20,7 +21,7 @@ from tabletop.lesson.saved import (
     standing,
     with_their_uses,
 )
-from tabletop.notebooks import cells_of, is_provided, read_text, text_of
+from tabletop.notebooks import cells_of, files_named_by, is_named, is_provided, read_text, text_of
 
 # In two parts, so that a search of a release for the marker finds nothing.
 _MODEL_ANSWER = "### BEGIN" + " SOLUTION"
@@ -30,7 +31,6 @@ _LARGEST_MEGABYTES = 20
 _DRIVE = Path("/drive")
 
 _NOT_WORK = ("tabletop", "__pycache__", "node_modules", "site-packages")
-_IMPORT = re.compile(r"(?m)^[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+(\([^)]*\)|.*)")
 _PICTURE = re.compile(r"""!\[[^]]*]\(\s*(?:<([^>]+)>|([^)\s]+))|<img\b[^>]*\bsrc=["']([^"']+)""")
 _NEEDS_NO_FILE = ("attachment:", "data:", "http:", "https:", "//")
 
@@ -128,12 +128,10 @@ def _download(path: Path) -> None:
 
 def files_used_by(users: Sequence[Path], folder: Path) -> list[Path]:
     """The files in or below `folder` that these name, and those that they name in turn."""
-    found: list[Path] = []
-    texts = list(map(_text, users))
-    while fresh := sorted(set(_named_in("\n".join(texts), folder, folder)) - {*users, *found}):
-        found += fresh
-        texts += map(_text, fresh)
-    return sorted(found)
+    named = files_named_by(
+        map(_text, users), partial(_within_reach, folder, folder), lambda each: _text(folder / each)
+    )
+    return [folder / each for each in named if folder / each not in users]
 
 
 def pictures_out_of_reach(notebook: Path) -> list[str]:
@@ -165,23 +163,14 @@ def _text(path: Path) -> str:
     return (read_text(path) or "") if path.suffix == ".py" else ""
 
 
-def _named_in(text: str, folder: Path, top: Path) -> Iterator[Path]:
+def _within_reach(top: Path, folder: Path, text: str) -> Iterator[str]:
     """Only a folder that is named is entered, so this is quick even in a crowded Downloads."""
-    imported = set(re.findall(r"\w+", " ".join(map(" ".join, _IMPORT.findall(text)))))
-    plain = f"{text}\n{unquote(text)}"
     for path in folder.glob("[!.]*"):
-        name = re.escape(path.name)
         if path.name in _NOT_WORK or path.name.endswith("-hand-in.zip"):
             continue
         if not path.is_dir():
-            is_module = path.suffix == ".py" and (
-                path.stem in imported or (folder != top and path.stem == "__init__")
-            )
-            # In prose, a bare word such as "board" is no file's name.
-            pattern = rf"(?<![\w-]){name}(?![\w-])" if path.suffix else rf"""["'/]{name}["']"""
-            if is_module or re.search(pattern, plain):
-                yield path
-        elif not path.is_symlink() and not (path / "pyvenv.cfg").exists():
-            as_path = re.search(rf"""(?<![\w-]){name}[/\\]|["'/]{name}["']""", plain)
-            if as_path or path.name in imported:
-                yield from _named_in(text, path, top)
+            yield path.relative_to(top).as_posix()
+        elif is_named(path.name, text, is_folder=True) and not (
+            path.is_symlink() or (path / "pyvenv.cfg").exists()
+        ):
+            yield from _within_reach(top, path, text)

@@ -1,0 +1,1 @@
+"""Makes a course folder, and writes, proves and hands out its assignments."""

@@ -1,0 +1,69 @@
+"""Makes an nbgrader course a Boneyard folder. It adds two lines to its settings, and changes no other file."""
+
+import shutil
+from pathlib import Path
+
+from autograder.authoring.release import release
+from autograder.authoring.shipped import copy_in
+from autograder.course.folder import (
+    MARKER,
+    SETTINGS,
+    Course,
+    connect_settings,
+    find_root,
+    nbgraders_root,
+    write_marker,
+)
+from autograder.errors import BoneyardError
+from autograder.ledger.opening import open_course, opened
+
+
+def adopt(folder: Path) -> tuple[Course, bool]:
+    """The course that nbgrader works on when run in `folder`, and whether it is newly ours."""
+    folder = folder.resolve()
+    # A folder with settings of its own is a course of its own, even inside another.
+    if (root := find_root(folder)) and (root == folder or not (folder / SETTINGS).exists()):
+        return open_course(root), False
+    root = nbgraders_root(folder)
+    if (root / MARKER).exists():
+        return open_course(root), False
+    if not root.is_dir():
+        raise BoneyardError(
+            f"Your nbgrader settings put the course in {root}, which does not exist. Put "
+            "CourseDirectory.root right, and run the command again."
+        )
+    write_marker(root, adopted=folder)
+    try:
+        course = Course.open(root)
+        _require_a_course(course, folder)
+        connect_settings(folder / SETTINGS)
+    except BaseException:
+        (root / MARKER).unlink()
+        raise
+    return course, True
+
+
+def add_assignment(course: Course, name: str) -> list[str]:
+    """Copy in one of Boneyard's assignments and release it. What comes back are warnings."""
+    with opened(course) as ledger:
+        is_known = name in ledger.record.releases or ledger.record.with_work(name)
+        if is_known or course.source(name).exists() or course.release(name).exists():
+            raise BoneyardError(
+                f"This course already has an assignment called {name}, so it was not added. If "
+                "that one is Boneyard's, `boneyard upgrade` brings it up to date."
+            )
+        copy_in(course, [name])
+        try:
+            return release(ledger, name)
+        except BaseException:
+            shutil.rmtree(course.source(name))
+            raise
+
+
+def _require_a_course(course: Course, folder: Path) -> None:
+    if not (course.assignments() or (folder / SETTINGS).exists()):
+        raise BoneyardError(
+            f"{course.root} is not an nbgrader course: it has no {SETTINGS}, and no notebooks in "
+            f"{course.step_folder('source')}. Run this in the folder where you run nbgrader, or "
+            "start a new course with `boneyard init DIR`."
+        )

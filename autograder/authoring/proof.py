@@ -1,0 +1,165 @@
+"""Proves a release: model answers earn everything, untouched ones nothing, and checks are sound."""
+
+import builtins
+from collections import Counter
+from collections.abc import Collection, Iterator
+from pathlib import Path
+
+from autograder.authoring.strength import strength_of
+from autograder.course.assignment import Assignment, Lesson
+from autograder.course.folder import EXERCISES, Course
+from autograder.errors import BoneyardError, in_a_line
+from autograder.exercises import added_names
+from autograder.exercises._exercise import Exercise
+from autograder.grader.reference import Reference
+from autograder.grader.student import Grader
+from autograder.ledger.results import Result
+from autograder.rebuild.hand_in import HandInFiles
+from tabletop.display.telling import as_text, error_text
+from tabletop.engine.observation import MOST_CHARACTERS, MOST_ITEMS, Observation
+from tabletop.verdicts.checks import Check, exercise_of
+from tabletop.verdicts.values import NEARLY_ZERO, Compound, parts_within, value_of
+
+_CONTAINERS = ("list", "tuple", "deque", "dict", "set", "frozenset", "bytes", "int")
+
+
+def require_proof(course: Course, assignment: Assignment) -> list[str]:
+    """Raise unless the marks are right, and give any warnings."""
+    with Grader(course, assignment) as grader:
+        references, used = grader.references, assignment.checks
+        own = sorted({*map(exercise_of, used)}.intersection(added_names(course.root)))
+        audited = [(references.exercise(name), references.reference(name)) for name in own]
+        faults = [fault for each in audited for fault in faults_in(*each)]
+        _refuse_if(faults, assignment, course.root / EXERCISES)
+        warnings = _prove_marks(grader)
+        warnings += [doubt for each in audited for doubt in doubts_about(*each, used)]
+        reports = [strength_of(course, assignment, references, name) for name in own]
+    return [*warnings, *filter(None, reports)]
+
+
+def _refuse_if(faults: list[str], assignment: Assignment, folder: Path) -> None:
+    if faults:
+        raise BoneyardError(
+            f"{assignment.name} was not released, and the last release stands. Put this right in "
+            f"{folder}, and release again:\n" + "\n".join(faults)
+        )
+
+
+def _prove_marks(grader: Grader) -> list[str]:
+    course, assignment = grader.course, grader.assignment
+    names = [f"{lesson.name}.ipynb" for lesson in assignment.lessons]
+    models = {name: assignment.private[f"source/{name}"] for name in names}
+    untouched = {name: assignment.released[name] for name in names}
+    model, blank = (grader.grade(HandInFiles("", [each])).result for each in (models, untouched))
+    faults = [*map(in_a_line, model.attention), *_lost_marks(assignment, model)]
+    warnings: list[str] = []
+    for lesson, told in _free_marks(assignment, blank):
+        # An ordinary nbgrader notebook may give marks away on purpose.
+        (warnings if course.is_adopted and not lesson.uses_kit else faults).append(told)
+    _refuse_if(faults, assignment, course.source(assignment.name))
+    return [*warnings, *_doubts(assignment, model, blank)]
+
+
+def _doubts(assignment: Assignment, model: Result, blank: Result) -> Iterator[str]:
+    for lesson in assignment.lessons:
+        for name in (name for name, test in lesson.tests.items() if not test.checks):
+            # A plain test that passes has a note only if it cannot fail as it seems to.
+            found = (each.verdicts[lesson.name].get(name) for each in (model, blank))
+            notes = [verdict.note for verdict in found if verdict and verdict.passed]
+            if note := next(filter(None, notes), ""):
+                yield f"{lesson.name}, cell {name}: {note} Use `assert` to make it fail."
+        for seen in (each.seen for each in model.problems if each.name == lesson.name):
+            line = f"`{seen.line}`" if seen.line else "a cell"
+            yield (
+                f"{lesson.name}: {line} fails when your model answers are graded "
+                f"({error_text(seen)}). It will fail for students too, and so may what needs it."
+            )
+
+
+def _lost_marks(assignment: Assignment, model: Result) -> Iterator[str]:
+    for _, lesson, name, role, points, *_ in assignment.cells.values():
+        if role == "test" and (earned := model.scores[lesson][name]) != points:
+            verdict = model.verdicts[lesson].get(name)
+            why = f"\n{as_text(verdict)}" if verdict else ""
+            yield (
+                f"{lesson}, cell {name}: the model answer earns {earned or 0:g} of {points:g}.{why}"
+            )
+
+
+def _free_marks(assignment: Assignment, blank: Result) -> Iterator[tuple[Lesson, str]]:
+    for lesson in assignment.lessons:
+        for name in lesson.tests:
+            if blank.scores[lesson.name][name]:
+                told = "an untouched notebook earns marks, so it tests nothing."
+                yield lesson, f"{lesson.name}, cell {name}: {told}"
+
+
+def faults_in(exercise: Exercise, reference: Reference) -> Iterator[str]:
+    """Each stops the release."""
+    ids = Counter(check.id for check in exercise.checks)
+    for check in exercise.checks:
+        if not check.id.startswith(f"{exercise.name}-") or ids[check.id] > 1:
+            yield f"{check.id}: a check needs an id of its own that starts `{exercise.name}-`."
+        for needed in set(check.needs) - ids.keys():
+            yield f"{check.id}: it needs {needed!r}, but there is no such check."
+        told = {why: s for s, seen, _ in reversed(_run(check, reference)) if (why := _unfit(seen))}
+        yield from (f"{check.id}: {why} The scenario is:\n{s}" for why, s in told.items())
+        signs = list(check.mistakes)
+        for sign, seen in zip(signs, reference(signs), strict=True):
+            if seen.value is not False and not seen.error:
+                yield (
+                    f"{check.id}: a mistake's scenario must be False for the reference, and True "
+                    f"for an answer with that mistake. This one is not False:\n{sign}"
+                )
+
+
+def doubts_about(exercise: Exercise, reference: Reference, used: Collection[str]) -> Iterator[str]:
+    """Each is a warning. `used` are the checks that have a test cell."""
+    for name in filter(vars(builtins).__contains__, exercise.names):
+        yield f"Python has a `{name}` of its own, which may pass for a missing one. Rename yours."
+    for check in exercise.checks:
+        ran = _run(check, reference)
+        if check.id not in used:
+            yield f"{check.id} has no test cell, so it earns nothing. `boneyard new` adds one."
+        if ran and all(seen == Observation() for _, seen, _ in ran):
+            yield (
+                f"{check.id}: every scenario gives None and prints nothing, so `pass` would earn "
+                "its marks. End a scenario on something that the answer has changed."
+            )
+        for scenario, seen, tolerance in ran:
+            numbers = (n for n in parts_within(value_of(seen.value)) if isinstance(n, float))
+            if tolerance and any(0 < abs(number) < NEARLY_ZERO for number in numbers):
+                yield (
+                    f"{check.id}: this gives a number so small that 0 would pass for it. If that "
+                    f"matters, multiply it up in the scenario:\n{scenario}"
+                )
+                break
+
+
+def _run(check: Check, reference: Reference) -> list[tuple[str, Observation, float]]:
+    return [
+        (scenario, seen, trial.tolerance)
+        for trial in check.trials
+        if trial.compare == "equal"
+        for batch in trial.batches
+        for scenario, seen in zip(batch, reference(batch), strict=True)
+    ]
+
+
+def _unfit(seen: Observation) -> str:
+    """Why what the reference showed cannot be compared, if it cannot."""
+    too_big = (
+        f"the result is too big to compare (over {MOST_ITEMS:,} items or {MOST_CHARACTERS:,} "
+        "characters, or very deeply nested). End on a part of it, or on its length."
+    )
+    for part in [seen.printed, *parts_within(value_of(seen.value))]:
+        if isinstance(part, str) and len(part) >= MOST_CHARACTERS:
+            return too_big
+        if isinstance(part, Compound) and part.kind == "object":
+            if part.name in _CONTAINERS:
+                return too_big
+            return (
+                f"a value of type `{part.name}` cannot be compared, so any would pass. End on "
+                "plain data: its attributes, `str(...)` or `list(...)`."
+            )
+    return ""

@@ -1,0 +1,86 @@
+"""Releases an assignment. It is generated and proved aside, so a failure changes nothing."""
+
+import json
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+from autograder.authoring.generation import convert
+from autograder.authoring.kit import copy_kit, refresh_kit, uses_kit, uses_the_games
+from autograder.authoring.proof import require_proof
+from autograder.course.assignment import Assignment
+from autograder.course.files import by_name, read_notebook, short_digest, write_notebook, zipped
+from autograder.course.folder import KIT, Course, bundled
+from autograder.course.rubrics import require_no_rubrics
+from autograder.errors import BoneyardError
+from autograder.ledger.database import Ledger, scratch_folder
+from autograder.ledger.releases import assignment_from, lesson_from, record_release
+from autograder.reports.feedback import bring_up_to_date
+from tabletop.notebooks import id_of
+
+
+def release(ledger: Ledger, name: str, prove: bool = True, drop_marks: bool = False) -> list[str]:
+    """Record a new release, and write `release/<name>` and the students' zip. Gives any warnings."""
+    course = ledger.course
+    course.require(name)
+    with scratch_folder(ledger) as scratch:
+        assignment = _generate(course, name, staged := scratch / "release" / name, prove)
+        warnings = require_proof(course, assignment) if prove else []
+        if not drop_marks:
+            _require_marked_cells(ledger, assignment)
+        with_guide = uses_kit(course, name) and uses_the_games(course, [name])
+        (packed := scratch / "handout.zip").write_bytes(handout(staged, with_guide))
+        record_release(ledger, replace(assignment, handout=packed))
+    bring_up_to_date(ledger, name)
+    return warnings
+
+
+def _generate(course: Course, name: str, staged: Path, prove: bool) -> Assignment:
+    has_kit = refresh_kit(course, name, prove)
+    # The kit is copied apart, since the course's own patterns to ignore might match some of it.
+    saved = convert(course, name, staged, leave_out=[KIT] if has_kit else [])
+    if has_kit:
+        copy_kit(course, name, staged)
+    require_no_rubrics(staged)
+    for path in (paths := sorted(staged.glob("*.ipynb"))):
+        # So that a student's copy tells which cells they were given, and by which course.
+        notebook = read_notebook(path)
+        ids = " ".join(filter(None, map(id_of, notebook["cells"])))
+        notebook["metadata"]["boneyard"] = {"cells": ids, "course": short_digest(course.seed)}
+        write_notebook(path, notebook)
+    lessons = [lesson_from(path, saved.get(path.stem, {})) for path in paths]
+    return assignment_from(course, name, lessons, staged)
+
+
+def _require_marked_cells(ledger: Ledger, new: Assignment) -> None:
+    if new.name not in ledger.record.releases:
+        return
+    gone = ledger.release(new.name).cells.keys() - new.cells.keys()
+    works = ledger.record.works[new.name].values()
+    marks = (facts[-1] for work in works for key, facts in work.marks.items() if key in gone)
+    if marked := sorted(
+        {m.question for m in marks if m.score is not None or m.comment or m.extra_credit}
+    ):
+        raise BoneyardError(
+            f"This release would remove cells that have manual marks or comments "
+            f"({'; '.join(each.replace('/', ': ') for each in marked)}), so the last release stands. "
+            "Restore their notebook's name and their ids, or add --drop-marks. The marks then stay "
+            "in the ledger, and count for nothing."
+        )
+
+
+@cache
+def start_here() -> str:
+    notebook = json.loads(bundled("start-here.ipynb").read_bytes())
+    for cell in notebook["cells"]:
+        if cell["cell_type"] == "code":
+            cell.update(outputs=[], execution_count=None)
+    return json.dumps(notebook, indent=1, ensure_ascii=False)
+
+
+def handout(release: Path, with_guide: bool) -> bytes:
+    """One folder. The guide is a way in to Boneyard's lessons, and says what to install."""
+    files = {"start-here.ipynb": start_here().encode()} if with_guide else {}
+    for folder in (bundled("handout"), release) if with_guide else (release,):
+        files |= {name: path.read_bytes() for name, path in by_name(folder).items()}
+    return zipped({f"{release.name}/{name}": content for name, content in files.items()})

@@ -1,0 +1,136 @@
+"""Boneyard's settings. They go in nbgrader_config.py, as in `c.RunLimits.memory_mb = 512`."""
+
+import math
+from typing import Any
+
+from traitlets import Bool, Dict, Float, Int, Integer, List, TraitError, Unicode, validate
+from traitlets.config import Config, Configurable
+from traitlets.config.loader import LazyConfigValue
+
+from autograder.course.files import short_digest
+
+MEGABYTE = 1_000_000
+DAY = 24 * 60 * 60
+_STOCK_TIMEOUT, _NO_TIMEOUT = 30, 3600
+
+
+class RunLimits(Configurable):
+    """What a student's code may use."""
+
+    cpu_seconds = Float(1.0, min=0.01, help="CPU time for one scenario.").tag(config=True)
+    load_seconds = Float(
+        3.0, min=0.01, help="CPU time for one top-level statement, or a test added to a lesson."
+    ).tag(config=True)
+    idle_seconds = Float(3.0, min=0.5, help="How long code may wait, doing nothing.").tag(
+        config=True
+    )
+    wall_seconds = Float(
+        120.0, min=1, help="Past this, grading gives up and asks for attention."
+    ).tag(config=True)
+    memory_mb = Int(256, min=16, help="Memory, on top of Python's own.").tag(config=True)
+    output_characters = Int(2_000_000, min=1000, help="Printing by one scenario.").tag(config=True)
+    file_mb = Int(16, min=0, help="The largest file that the code may write.").tag(config=True)
+    processes = Int(0, min=0, help="How many processes the code may start.").tag(config=True)
+    readable = List(Unicode(), help="Folders of shared data that the code may read.").tag(
+        config=True
+    )
+    isolate = Bool(True, help="Isolate the code, where the system can.").tag(config=True)
+
+
+class InputLimits(Configurable):
+    """How much of a download or a hand-in is read."""
+
+    file_megabytes = Float(100, help="The largest single file.").tag(config=True)
+    hand_in_megabytes = Float(300, help="All that is read of one hand-in.").tag(config=True)
+    hand_in_files = Integer(200, help="Notebooks, scripts and zips in a hand-in.").tag(config=True)
+    zip_megabytes = Float(20_000, help="What one zip may unpack to.").tag(config=True)
+    zip_entries = Integer(100_000, help="Entries in one zip.").tag(config=True)
+    zip_depth = Integer(3, help="Zips inside zips, in a hand-in.").tag(config=True)
+    folder_depth = Integer(20, help="Folders inside folders.").tag(config=True)
+    cells = Integer(2_000, help="Cells in one notebook.").tag(config=True)
+    text_megabytes = Float(1, help="Code and prose in one notebook or script.").tag(config=True)
+    zip_encoding = Unicode(
+        "", help="The code page of names in old zips, such as cp932. Guessed if empty."
+    ).tag(config=True)
+
+
+class Mistakes(Configurable):
+    carry_forward = Bool(
+        True,
+        help="A mistake costs one check, and checks that pass once it is put right are earned.",
+    ).tag(config=True)
+
+
+class CourseClock(Configurable):
+    time_zone = Unicode("", help="The zone of times that name none: Europe/London.").tag(
+        config=True
+    )
+
+
+class LatePenalty(Configurable):
+    share_per_day = Float(
+        0.0, min=0, max=1, help="The share of the earned mark that each day begun costs."
+    ).tag(config=True)
+    grace_minutes = Float(0.0, min=0, help="Lateness that is not counted.").tag(config=True)
+    cap = Float(1.0, min=0, max=1, help="The largest share that can be lost.").tag(config=True)
+    slip_days = Int(0, min=0, help="Late days that cost nothing, for the term.").tag(config=True)
+    resubmission = Dict(
+        per_key_traits={"days": Float(min=0, max=1000), "cap": Float(min=0, max=1)},
+        help="For `days` after the deadline, new work wins back up to `cap` of the lost marks.",
+    ).tag(config=True)
+
+    @validate("resubmission")
+    def _has_both_keys(self, proposal: Any) -> Any:
+        if proposal.value and proposal.value.keys() != {"days", "cap"}:
+            raise TraitError('LatePenalty.resubmission is written like {"days": 7, "cap": 0.5}.')
+        return proposal.value
+
+    def late_submission_penalty(
+        self, student_id: str, score: float, total_seconds_late: float
+    ) -> float:
+        """As nbgrader asks it of a plugin."""
+        days = math.ceil(max(0, total_seconds_late - 60 * self.grace_minutes) / DAY)
+        return score * min(self.cap, days * self.share_per_day)
+
+
+class Totals(Configurable):
+    weights = Dict(
+        key_trait=Unicode(),
+        value_trait=Float(min=0),
+        help="What each assignment is worth in the term. With none, marks are added as they are.",
+    ).tag(config=True)
+    drop_lowest = Int(0, min=0, help="How many of each student's lowest marks to leave out.").tag(
+        config=True
+    )
+
+
+def cell_seconds(config: Config) -> float:
+    """nbgrader's own setting, as it would read it."""
+    sections = (config.Autograde.get("Execute"), config.Execute, config.ExecutePreprocessor)
+    found = (each["timeout"] for each in sections if isinstance(each, Config) and "timeout" in each)
+    timeout = next(found, _STOCK_TIMEOUT)
+    return float(timeout if timeout and timeout > 0 else _NO_TIMEOUT)
+
+
+def ignored_stderr(config: Config) -> str:
+    """nbgrader's pattern for text on stderr that fails no test."""
+    section = config.IgnorePattern
+    return str(section.get("pattern", "")) if section.get("enabled") else ""
+
+
+def editable_files(config: Config, assignment: str) -> list[str]:
+    """The released files of which a student's own copy counts, by nbgrader's setting."""
+    setting = config.Autograde.get("exclude_overwriting", {})
+    by_assignment = setting.get_value({}) if isinstance(setting, LazyConfigValue) else setting
+    return [*map(str, by_assignment.get(assignment, []))]
+
+
+def grading_digest(config: Config, assignment: str) -> str:
+    """Of the settings that can change an automatic mark. A default that we change is not one."""
+    chosen = [
+        (kind.__name__, name, getattr(kind(config=config), name))
+        for kind in (Mistakes, RunLimits, InputLimits)
+        for name in sorted(config[kind.__name__].keys() & kind.class_trait_names(config=True))
+    ]
+    stock = cell_seconds(config), ignored_stderr(config), editable_files(config, assignment)
+    return short_digest([chosen, stock])

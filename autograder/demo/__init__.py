@@ -1,1 +1,0 @@
-"""Synthetic students, for the demonstration, the tests and the benchmarks."""

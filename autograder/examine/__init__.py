@@ -1,1 +1,0 @@
-"""Compares what an answer did with what the reference does, outside its process."""

@@ -1,1 +1,0 @@
-"""A course folder: its assignments, students, attempts and gradebook rows. No grading."""

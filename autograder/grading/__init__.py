@@ -1,1 +1,0 @@
-"""Grades one student or a class, and says where each student stands."""

@@ -1,1 +1,0 @@
-"""A feedback page for each student, and a report on the class."""

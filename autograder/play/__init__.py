@@ -1,1 +1,0 @@
-"""The terminal games. The reference classes are the referees, and the kit supplies opponents."""

@@ -1,1 +1,0 @@
-"""Makes a course folder, and generates, proves and packs an assignment."""

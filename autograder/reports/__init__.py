@@ -1,0 +1,1 @@
+"""What is written from the standings: feedback, the class report, exports and history."""

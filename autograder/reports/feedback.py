@@ -1,0 +1,117 @@
+"""Writes each student's feedback page, and the other copies that follow from the ledger."""
+
+import hashlib
+import secrets
+import shutil
+from collections.abc import Collection, Iterable
+from pathlib import Path
+
+import msgspec
+
+from autograder.course.assignment import cell_key
+from autograder.course.clock import now
+from autograder.course.files import installed_digest, write_whole
+from autograder.course.folder import EXCHANGE_FILES
+from autograder.course.questions import questions_of
+from autograder.course.settings import Totals
+from autograder.ledger.copies import commit, write_folders
+from autograder.ledger.database import Ledger
+from autograder.ledger.lateness import last_deadline
+from autograder.ledger.opening import released
+from autograder.ledger.standing import Standing
+from autograder.reports.html import page
+from autograder.reports.sections import first_to_fix, sections_of, without_hidden_case
+
+_OURS = b'<meta name="generator" content="Boneyard">'
+
+
+def bring_up_to_date(ledger: Ledger, name: str) -> list[Standing]:
+    """What a command ends with: store its facts, and write every copy again. Gives the standings."""
+    # Slip days that one assignment uses are not there for the next.
+    return bring_all_up_to_date(
+        ledger, {name, *(released(ledger) if ledger.rules(name).late.slip_days else ())}
+    )[name]
+
+
+def bring_all_up_to_date(ledger: Ledger, names: Collection[str] = ()) -> dict[str, list[Standing]]:
+    commit(ledger, names := names or released(ledger))
+    standings = {name: ledger.standings(name) for name in names}
+    for name, everyone in standings.items():
+        write_folders(ledger, name)
+        FeedbackPages(ledger, name).write_all(everyone)
+    return standings
+
+
+class FeedbackPages:
+    """One assignment's. A page says what it was made from, and is left alone while that holds."""
+
+    def __init__(self, ledger: Ledger, name: str) -> None:
+        self._ledger, self._release = ledger, ledger.release(name)
+        self._questions = questions_of(ledger.course, self._release)
+        closes = last_deadline(ledger.record, name, ledger.rules(name))
+        self._is_open = bool(closes and now() <= closes)
+        self._dropped = Totals(config=ledger.course.config).drop_lowest
+        number = ledger.record.releases[name][-1].number
+        self._shared = installed_digest(), number, self._is_open, self._dropped
+
+    def write_all(self, everyone: Iterable[Standing]) -> None:
+        for standing in everyone:
+            if standing.attempt:
+                self.write(standing)
+
+    def write(self, standing: Standing) -> Path:
+        course, name = self._ledger.course, self._release.name
+        submitted, folder = (
+            course.submitted(standing.student, name),
+            course.feedback(standing.student, name),
+        )
+        paths = [folder / f"{each}.html" for each in self._page_names(submitted)]
+        for old in set(folder.glob("*.html")) - set(paths):
+            if _OURS in old.read_bytes():
+                old.unlink()
+        made_from = hashlib.sha256(msgspec.json.encode([self._shared, standing])).hexdigest()
+        if stale := [
+            p for p in paths if not (p.is_file() and made_from.encode() in p.read_bytes())
+        ]:
+            content = self._page(standing, made_from)
+            for path in stale:
+                write_whole(path, content)
+        _prepare_for_exchange(submitted, folder)
+        return paths[0]
+
+    def _page(self, standing: Standing, made_from: str) -> bytes:
+        result = self._ledger.result(standing.examined)
+        for lesson, verdicts in result.verdicts.items() if self._is_open else ():
+            for cell in verdicts:
+                if cell_key(lesson, cell) not in result.seen_failures:
+                    verdicts[cell] = without_hidden_case(verdicts[cell])
+        # Where nothing could be read, the notebooks are the blank outlines, and not the student's.
+        marks = standing.marks if result.gradable else ()
+        sections = sections_of(self._release, self._questions, marks, result)
+        return page(
+            "feedback.html",
+            assignment=self._release.name,
+            made_from=made_from,
+            standing=standing,
+            result=result,
+            sections=sections,
+            first=first_to_fix(sections),
+            dropped=self._dropped,
+        )
+
+    def _page_names(self, submitted: Path) -> list[str]:
+        """Assignment List offers feedback only once every submitted notebook has a page."""
+        handed_in = sorted(path.stem for path in submitted.glob("*.ipynb"))
+        if handed_in and all((submitted / name).exists() for name in EXCHANGE_FILES):
+            return handed_in
+        lessons = [lesson.name for lesson in self._release.lessons]
+        return ([name for name in lessons if name in handed_in] or lessons)[:1]
+
+
+def _prepare_for_exchange(submitted: Path, folder: Path) -> None:
+    """`nbgrader release_feedback` stops at the first student who lacks either file."""
+    for name, filler in zip(EXCHANGE_FILES, ("", secrets.token_hex(32)), strict=True):
+        if (submitted / name).is_file() and not (submitted / name).is_symlink():
+            shutil.copyfile(submitted / name, folder / name)
+        elif not (folder / name).exists():
+            (folder / name).write_text(filler, encoding="utf-8")

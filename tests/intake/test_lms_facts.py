@@ -1,0 +1,139 @@
+"""What only the LMS knows counts, and the sheet that goes back can harm none of its other marks."""
+
+import csv
+
+import pytest
+
+from autograder.authoring.synthetic import Work
+from tests.support.commands import boneyard, configure, exported, mark_by_hand
+from tests.support.downloads import download, write_files
+from tests.support.intake import filled, handed_in, partners, roster, sheet, take
+
+WORKSHEET = (
+    "Identifier,Full name,Status,Group,Grade,Maximum Grade,Last modified (submission)\n"
+    'Participant 501,Ada Example,"{}",Default group,,24,"Wednesday, 11 November 2026, 8:30 PM"\n'
+    "Participant 502,Bo Test,No submission,Default group,,24,-"
+).format
+
+
+@pytest.fixture
+def right(course):
+    return Work(course, "pig").solved(written=False).files()
+
+
+@pytest.mark.parametrize(
+    ("status", "mark"),
+    [
+        ("Submitted for grading - 4 days 20 hours late", "10.00"),
+        (
+            "Submitted for grading - Extension granted until: Friday, 13 November 2026, 11:59 PM",
+            "20.00",
+        ),
+        (
+            "Zur Bewertung abgegeben - Verlängertes Abgabeende bis: Dienstag, 10. November 2026, 23:59",
+            "18.00",
+        ),
+        ("Draft (not submitted)", ""),
+        ("Entwurf (nicht abgegeben)", ""),
+    ],
+)
+def test_moodles_extensions_and_drafts_count_and_its_default_group_is_none(
+    course, tmp_path, right, status, mark
+):
+    configure(course, "c.LatePenalty.share_per_day = 0.1")
+    boneyard(course, "due", "pig", "2026-11-06 23:59", "--zone", "Europe/London")
+    boneyard(
+        course,
+        "grade",
+        "pig",
+        download(tmp_path / "x.zip", "moodle", ("Ada Example", "501", 5, right)),
+    )
+    rows = csv.DictReader(filled(course, "moodle", WORKSHEET(status)))
+    assert [row["Grade"] for row in rows] == [mark, ""] and partners(course) == {}
+
+
+def test_a_scale_is_refused_by_name(course):
+    scale = 'Identifier,Full name,Grade,Scale\nParticipant 501,Ada Example,,"Fail\nPass"'
+    assert "marked on a scale" in filled(course, "moodle", scale, fails=True)
+
+
+def test_blackboard_gets_its_usernames_and_no_other_column(course, tmp_path, right):
+    boneyard(
+        course,
+        "grade",
+        "pig",
+        download(tmp_path / "x.zip", "blackboard", ("", "aexample", 5, right)),
+    )
+    assert exported(course, "pig")["aexample"]["Username"] == "aexample"
+    heading = "Last Name,Username,Essay [Total Pts: 5 Score] |8,Pig [Total Pts: 48 Score] |9"
+    assert filled(course, "blackboard", f"{heading}\nExample,aexample,4,\nTest,bo,3,7") == [
+        "Last Name,Username,Pig [Total Pts: 48 Score] |9",
+        "Example,aexample,40.00",
+    ]
+
+
+def test_canvas_has_no_test_student_and_totals_carry_the_sis_id_and_section(
+    course, tmp_path, right
+):
+    listed = 'Student,ID,SIS User ID,SIS Login ID,Section\n"Example, Ada",501,00412,ada,B2\n'
+    roster(course, f'{listed}"Student, Test",999,,{"c0ffee12" * 5},B2\n')
+    boneyard(
+        course,
+        "grade",
+        "pig",
+        download(tmp_path / "x.zip", "canvas", ("Ada Example", "501", 5, right)),
+    )
+    boneyard(course, "totals")
+    (row,) = csv.DictReader(course.exported("totals.csv").read_text("utf-8-sig").splitlines())
+    assert (row["sis_id"], row["section"], row["total"]) == ("00412", "B2", "20")
+
+
+def test_the_attempt_that_the_lms_holds_as_current_counts(course, tmp_path):
+    def export(day, text, history):
+        entry = "submission_{0}:\n  :submitters:\n  - :sid: '105'\n  :created_at: 2026-11-0{0} 10:00:00 Z\n"
+        older = f"  :history:\n  - :created_at: 2026-11-0{history} 10:00:00 Z\n"
+        files = {
+            "submission_metadata.yml": (entry.format(day) + older).encode(),
+            f"submission_{day}/a.ipynb": text,
+        }
+        return write_files(tmp_path / str(day), files)
+
+    take(course, export(5, b"later", 4))
+    take(course, export(4, b"made active again", 5))
+    assert handed_in(course) == {"105": "made active again"}
+
+
+def test_a_partner_keeps_the_mark_when_the_other_is_removed(course, tmp_path, right):
+    roster(course, "id\nal\nbo\n")
+    boneyard(course, "grade", "pig", write_files(tmp_path / "al+bo", right))
+    mark_by_hand(course, "al", "06-pig-object", "pig_why", 2, assignment="pig")
+    boneyard(course, "student", "remove", "al", "--yes")
+    assert {student: row["total"] for student, row in exported(course, "pig").items()} == {
+        "bo": "22"
+    }
+
+
+def test_a_groups_work_stays_with_it_whoever_leaves_and_whatever_it_is_called(
+    course, tmp_path, right
+):
+    def statuses(groups):
+        boneyard(course, "grade", "pig", "--sheet", sheet(course, f"id,group\n{groups}"))
+        return [row["total"] or row["status"] for row in exported(course, "pig").values()]
+
+    roster(course, "id\nal\nbo\ncy\n")
+    boneyard(course, "grade", "pig", write_files(tmp_path / "al+bo", right))
+    mark_by_hand(course, "al", "06-pig-object", "pig_why", 2, assignment="pig")
+    assert statuses("al,A\nbo,A\ncy,B") == ["22", "22", "missing"]
+    assert statuses("al,A\nbo,B\ncy,A") == ["22", "missing", "22"]
+
+
+def test_members_who_handed_in_different_work_are_both_held(course, tmp_path, right):
+    roster(course, "id\nal\nbo\n")
+    wrong = Work(course, "pig").solved(written=False).replace("pig", ">=", ">").files()
+    path = download(tmp_path / "x.zip", "blackboard", ("", "al", 5, right), ("", "bo", 5, wrong))
+    boneyard(course, "grade", "pig", path, "--sheet", sheet(course, "id,group\nal,A\nbo,A"))
+    assert ["different work" in row["notes"] for row in exported(course, "pig").values()] == [
+        True
+    ] * 2
+    boneyard(course, "grade", "pig", "--student", "al", "--attempt", "1")
+    assert [row["total"] for row in exported(course, "pig").values()] == ["20", "20"]
