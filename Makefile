@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo lab test test-long lint accuracy notebooks screenshots
+.PHONY: demo lab test test-long test-lowest lint accuracy notebooks screenshots
 
 demo: .venv/installed
 	$(BIN)/boneyard demo
@@ -14,6 +14,12 @@ test: .venv/installed-test
 
 test-long: .venv/installed-test
 	$(BIN)/python -m pytest -n auto -m long
+
+test-lowest:
+	$(PYTHON) -m venv .venv-lowest
+	$(PYTHON) tools/lowest_versions.py > .venv-lowest/lowest.txt
+	.venv-lowest/bin/python -m pip install --quiet -c .venv-lowest/lowest.txt -e '.[test]'
+	.venv-lowest/bin/python -m pytest -n auto -m "not long"
 
 lint: .venv/installed-test
 	$(BIN)/ruff check .

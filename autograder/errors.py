@@ -6,7 +6,7 @@ class BoneyardError(Exception):
 
 
 def with_step(cause: str, step: str) -> str:
-    """A reason to hold a mark. The student may read the `cause`, and only the instructor the rest."""
+    """A reason to hold a mark. The student may read the `cause`, but not the `step`."""
     return f"{cause}\n{step}"
 
 

@@ -51,7 +51,7 @@ def _allow_packed_hand_ins(converter: Any) -> None:
 
 
 def _allow_brackets() -> None:
-    """nbgrader takes a whole path for a pattern, so in `CS101 [2026]` it finds and ignores nothing."""
+    """nbgrader takes a path for a pattern, so in `CS101 [2026]` it finds and ignores nothing."""
 
     def literally(pattern: str, recursive: bool = False) -> list[str]:
         folder = pattern
@@ -65,7 +65,7 @@ def _allow_brackets() -> None:
 
 
 def _show_marks_as_they_are(handler: Any) -> None:
-    """Formgrader keeps one session for life, and so shows rows as they were when it first read them."""
+    """Formgrader keeps one session for life, and so shows rows as it first read them."""
     if (opened := handler.gradebook.fget).__module__ == __name__:
         return
 

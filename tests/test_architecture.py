@@ -20,8 +20,8 @@ RUN_AS_PROGRAMS = {"ipykernel", "jupyterlab", "jupyterlite-core"}
 
 # Each uses only those before it.
 LAYERS = {
-    "autograder": "errors course lms ledger rebuild intake sandbox exercises reports grader marking "
-    "authoring stock takeover cli",
+    "autograder": "errors course lms ledger rebuild intake sandbox exercises reports grader "
+    "marking authoring stock takeover cli",
     "tabletop": "engine notebooks drawing players verdicts repairs display panels exercises "
     "lesson workshop",
 }
@@ -119,7 +119,8 @@ def test_what_is_imported_is_declared_and_what_is_declared_is_used():
 def test_importing_it_changes_no_other_program():
     script = (
         "import sys, nbgrader.converters as c, glob; was = dict(vars(c.BaseConverter)); "
-        "import autograder.cli, autograder.takeover, autograder.stock, autograder.authoring.release; "
+        "import autograder.cli, autograder.takeover, autograder.stock; "
+        "import autograder.authoring.release; "
         "assert dict(vars(c.BaseConverter)) == was and c.base.glob is glob; "
         "assert None not in sys.modules.values()"
     )

@@ -1,4 +1,4 @@
-"""Makes an nbgrader course a Boneyard folder. It adds two lines to its settings, and changes no other file."""
+"""Makes an nbgrader course a Boneyard folder. Of its files, only the settings change."""
 
 import shutil
 from pathlib import Path

@@ -20,7 +20,7 @@ from tabletop.notebooks import id_of
 
 
 def release(ledger: Ledger, name: str, prove: bool = True, drop_marks: bool = False) -> list[str]:
-    """Record a new release, and write `release/<name>` and the students' zip. Gives any warnings."""
+    """Record it, and write `release/<name>` and the students' zip. Gives any warnings."""
     course = ledger.course
     course.require(name)
     with scratch_folder(ledger) as scratch:
@@ -63,9 +63,9 @@ def _require_marked_cells(ledger: Ledger, new: Assignment) -> None:
     ):
         raise BoneyardError(
             f"This release would remove cells that have manual marks or comments "
-            f"({'; '.join(each.replace('/', ': ') for each in marked)}), so the last release stands. "
-            "Restore their notebook's name and their ids, or add --drop-marks. The marks then stay "
-            "in the ledger, and count for nothing."
+            f"({'; '.join(each.replace('/', ': ') for each in marked)}), so the last release "
+            "stands. Restore their notebook's name and their ids, or add --drop-marks. The marks "
+            "then stay in the ledger, and count for nothing."
         )
 
 

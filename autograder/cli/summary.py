@@ -165,7 +165,7 @@ def _notes(arrival: Arrival) -> list[str]:
         "Taken in before, and now counts again": outcome is Outcome.CHOSEN_AGAIN,
         "Older than the attempt that counts (see --attempt)": outcome is Outcome.OLDER,
         "Cut short, so the whole copy from before counts": outcome is Outcome.CUT_SHORT,
-        "Your repair or choice still counts (see --attempt)": outcome is Outcome.KNOWN
+        "Your own file or choice still counts (see --attempt)": outcome is Outcome.KNOWN
         and is_passed_over,
     }
     return [note for note, applies in notes.items() if applies]

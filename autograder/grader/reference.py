@@ -77,7 +77,7 @@ class Reference:
 
 
 class References:
-    """Exercises and their references, each made once. `root` holds a course's exercises/ and decks/."""
+    """Exercises and their references, each made once. `root` holds exercises/ and decks/."""
 
     def __init__(self, root: Path | None = None) -> None:
         self._root = root
@@ -93,7 +93,8 @@ class References:
         if name not in self._exercises:
             if (found := find_exercise(name, self._root)) is None:
                 raise BoneyardError(
-                    f"The release has no exercise {name!r}. Add exercises/{name}.py if it is lacking, and run `boneyard release` again."
+                    f"The release has no exercise {name!r}. Add exercises/{name}.py if it is "
+                    "lacking, and run `boneyard release` again."
                 )
             self._exercises[name] = found
         return self._exercises[name]

@@ -225,7 +225,7 @@ def _mark_of(check: str, points: float, verdicts: dict[str, Verdict]) -> Marked:
 
 
 def _read_answers(lesson: Lesson, rebuilt: Rebuilt, result: Result) -> dict[str, str]:
-    """Note each answer, and give their keys. A written one waits for a person, unless it is untouched."""
+    """Note the answers, and give their keys. A written one waits, unless it is untouched."""
     texts = rebuilt.answers.get(lesson.name, {})
     scores: dict[str, float | None] = {}
     for cell in lesson.cells:

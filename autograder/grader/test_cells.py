@@ -1,4 +1,4 @@
-"""A test cell's mark and outputs, by nbgrader's rules: read from a run, and written for Formgrader."""
+"""A test cell's mark and outputs, by nbgrader's rules: from a run, and for Formgrader."""
 
 import re
 from collections.abc import Iterator, Mapping

@@ -52,7 +52,7 @@ def add_attempt(
     if current and (hand_in.is_by_hand or hand_in.is_addition or is_over_an_lms):
         new.files |= {name: each for name, each in current.files.items() if name == SECRET}
         new.digest = hand_in_digest(new.files)
-        return _repair(ledger, work, new, current)
+        return _mend(ledger, work, new, current)
     new.digest = hand_in_digest(new.files)
     return _deliver(ledger, work, new)
 
@@ -83,7 +83,7 @@ def copy_for(ledger: Ledger, attempt: HandedIn, member: str, upload: Upload) -> 
 
 
 def _deliver(ledger: Ledger, work: Work, new: HandedIn) -> Outcome:
-    """From a download. One that brings nothing new leaves any repair or choice standing."""
+    """From a download. If it brings nothing new, the instructor's file or choice stands."""
 
     def identity(attempt: HandedIn) -> object:
         sent = attempt.upload
@@ -145,7 +145,7 @@ def _update(
         ledger.add(Updated(known.number, now, assignment=known.assignment, student=known.student))
 
 
-def _repair(ledger: Ledger, work: Work, new: HandedIn, current: HandedIn) -> Outcome:
+def _mend(ledger: Ledger, work: Work, new: HandedIn, current: HandedIn) -> Outcome:
     """From the instructor. It keeps the LMS's id and time from the attempt that it mends."""
     about = {"assignment": new.assignment, "student": new.student}
     if new.upload.is_stamp and not (upload := work.upload(current)).time:

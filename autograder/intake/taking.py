@@ -117,9 +117,9 @@ class _Taker:
         votes = [is_of_another_assignment(files, self._release, limits) for files in readable]
         if votes.count(True) > votes.count(False):
             raise BoneyardError(
-                f"The notebooks in {source.path.name} are not those of {name}, so nothing was taken "
-                f"in. Give {name}'s own download. To take in one student's files whatever they "
-                "are, add --student ID."
+                f"The notebooks in {source.path.name} are not those of {name}, so nothing was "
+                f"taken in. Give {name}'s own download. To take in one student's files whatever "
+                "they are, add --student ID."
             )
 
     def _shares(self, source: Delivery) -> list[Share]:

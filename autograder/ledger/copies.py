@@ -1,4 +1,4 @@
-"""Keeps the copies in step with the ledger: nbgrader's rows, submitted/, autograded/ and release/."""
+"""Keeps the copies in step with the ledger: nbgrader's rows and its folders."""
 
 import shutil
 from collections.abc import Callable, Collection, Iterable
@@ -262,7 +262,7 @@ def _write_submission(
 def _hide_outdated(
     ledger: Ledger, name: str, student: str, was: Examined | None, now: Examined | None
 ) -> None:
-    """Between the rows and the notebooks being written, nobody must mark the old text in new rows."""
+    """The rows are written before the notebooks. Nobody must mark the old text in between."""
     if was and now and was.texts != now.texts:
         for lesson, notebook in was.notebooks.items():
             if now.notebooks.get(lesson) != notebook:

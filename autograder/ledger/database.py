@@ -216,7 +216,7 @@ class Ledger:
         return msgspec.json.decode(self.store.read(examined.result), type=Result)
 
     def _prepare(self, db: sql.Connection) -> dict[str, sql.Table]:
-        """Make the tables that are lacking, and give nbgrader's, without the cost of importing it."""
+        """Make the tables that are lacking, and give nbgrader's without importing it."""
         if (
             db.dialect.name == "sqlite"
             and (told := db.exec_driver_sql("PRAGMA quick_check").scalar()) != "ok"

@@ -63,7 +63,7 @@ class RubricEdited(Fact):
 
 
 class Grouped(Fact):
-    """`group` is a digest that holds no name, or empty for none. The rest is how an LMS knows them."""
+    """`group` is a digest, or empty for none. The rest is how an LMS knows them."""
 
     group: str
     lms: str = ""
@@ -72,7 +72,7 @@ class Grouped(Fact):
 
 
 class Upload(Struct, frozen=True, omit_defaults=True):
-    """How and when some work was sent. The instructor's repairs of that work share it."""
+    """How and when some work was sent. The instructor's mended copies share it."""
 
     lms: str = ""
     lms_id: str = ""
@@ -220,7 +220,7 @@ class Due(Fact):
 
 
 class Extended(Fact):
-    """By `seconds` on the wall, which move with the due date, or `until` a time as an LMS wrote it."""
+    """By `seconds` on the wall, which move with the due date, or `until` an LMS's time."""
 
     seconds: float = 0
     until: str = ""
@@ -243,7 +243,7 @@ class Exported(Fact):
 
 
 class Wrote(Fact):
-    """A file that holds something of these `students`. One for an assistant may come back marked."""
+    """A file with these `students` in it. One for an assistant may come back marked."""
 
     path: str
     hash: str

@@ -134,7 +134,7 @@ def counted(record: Record, work: Work, rules: Rules) -> Counted | None:
     timing, window = timing_of(record, latest, rules), rules.late.resubmission
     if not (window and timing.due) or (timing.seconds_late <= rules.grace and not timing.doubt):
         return Counted(latest, timing)
-    # A repair takes the place of the attempt that it mends.
+    # A mended copy takes the place of its original.
     mended = {each.mends for each in work.in_play}
     tried = [(a, timing_of(record, a, rules)) for a in work.in_play if a.number not in mended]
     on_time = [n for n, (_, t) in enumerate(tried) if t.is_known and t.seconds_late <= rules.grace]

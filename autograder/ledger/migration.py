@@ -266,7 +266,7 @@ class _Reader:
         return {}
 
     def _release_digests(self, release: Assignment) -> set[str]:
-        """What a result of 0b570f2 has if it is current, with the exporter's setting and without."""
+        """What a result of 0b570f2 has if it is current, with `exporter_class` and without."""
         course, digests = self._course, set()
         lessons = [(lesson.name, working_cells(lesson)) for lesson in release.lessons]
         files = {n: hashlib.sha256(content).hexdigest() for n, content in release.files.items()}

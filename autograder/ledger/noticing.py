@@ -1,4 +1,4 @@
-"""Records as facts what others have changed in the copies: Formgrader, stock commands, or a person."""
+"""Records as facts what Formgrader, a stock command or a person has changed in the copies."""
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -47,7 +47,7 @@ def notice_students(ledger: Ledger, changes: Changes) -> None:
 
 
 def notice_release(ledger: Ledger, name: str, rows: Rows) -> None:
-    """One that `nbgrader generate_assignment` made. Ours are stamped, and an edit of one is no release."""
+    """One that nbgrader made. Ours are stamped, and an edit of one is no release."""
     folder, shown = ledger.course.release(name), ledger.shown_for(name)
     state, content = shown.folders.get("release", ("", ""))
     known = ledger.record.releases.get(name)

@@ -61,7 +61,7 @@ class Work:
 
     @property
     def last_delivered(self) -> HandedIn | None:
-        """The attempt that the newest download held, whatever was repaired or chosen since."""
+        """The attempt that the newest download held, whatever was mended or chosen since."""
         sent = [each for each in self.attempts if not each.mends]
         return next((a for a in sent if a.number == self._delivered), sent[-1] if sent else None)
 

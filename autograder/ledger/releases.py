@@ -1,4 +1,4 @@
-"""Freezes a release as a fact, so that nothing done to the course folder afterwards changes a mark."""
+"""Freezes a release as a fact, so that no later edit of the course folder changes a mark."""
 
 import json
 from collections.abc import Iterable, Mapping

@@ -46,7 +46,7 @@ class Result:
 def examination_of(
     store: Store, release: Assignment, result: Result, hand_in: str, answers: Mapping[str, str]
 ) -> Examined:
-    """The part of its fact that follows from a result. `answers` has each one's key, by cell key."""
+    """The part of the fact that follows from a result. `answers` are keys, by cell key."""
 
     def text_of_mark(cell: MarkedCell) -> str:
         """The whole hand-in, if the cell has no one answer or that may not have been read."""

@@ -282,12 +282,13 @@ class _Assessment:
         rule = f"A resubmission can win back {100 * cap:g}% of the marks that were lost."
         if it.status != "graded":
             return rule
-        return f"{rule} The attempt that was on time earned {number(before)}, and this one wins back {number(won)}."
+        earned = f"The attempt that was on time earned {number(before)}"
+        return f"{rule} {earned}, and this one wins back {number(won)}."
 
     def _doubts(
         self, work: Work, attempt: HandedIn, examined: Examined, marks: Sequence[Mark]
     ) -> Iterator[str]:
-        """Why a person should look. The grader's own reasons go once they have marked every test."""
+        """Why a person should look. The grader's reasons go once every test is marked by hand."""
         yield from attempt.refused
         tests = [mark for mark in marks if mark.cell.role == "test"]
         if not (tests and all(mark.by_hand for mark in tests)):
@@ -300,7 +301,7 @@ class _Assessment:
             ]
             if changed:
                 yield with_step(
-                    f"This was done on another version, in which {', '.join(changed)} read otherwise.",
+                    f"This was done on another version of {', '.join(changed)}.",
                     f"Mark that by hand, or let the marks stand with {accept}.",
                 )
         if work.upload(attempt).draft:

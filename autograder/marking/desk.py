@@ -76,7 +76,7 @@ class Attend:
 
 
 class Desk:
-    """One assignment's. Use it from one thread at a time, and make another if its settings change."""
+    """One assignment's. Use it from one thread, and make another if the settings change."""
 
     def __init__(self, course: Course, name: str) -> None:
         self._course, self._name, self._ledger = course, name, Ledger(course)

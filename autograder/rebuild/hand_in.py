@@ -105,7 +105,7 @@ class Rebuilder:
                 rebuilt.attention.append(
                     with_step(
                         f"{work.lesson.name} is untouched, but an earlier attempt has work in it.",
-                        "Remove the untouched file to count that work, or use --attempt or --accept.",
+                        "Remove that file to count the work, or use --attempt or --accept.",
                     )
                 )
         for n, (other, _) in enumerate(self._groundwork, count):

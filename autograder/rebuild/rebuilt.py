@@ -87,7 +87,7 @@ class Rebuilt:
                 and given
                 and (new := [i for i in map(id_of, work.lacking) if i not in given])
             ):
-                cause = f"{file} is of another version of {name}, which did not ask for {', '.join(new)}."
+                cause = f"{file} is of another version, which did not ask for {', '.join(new)}."
                 self.attention.append(with_step(cause, "Ask for that work, or use --accept."))
         released = {text_of(cell) for cell in work.lesson.cells}
         for cell in (each for each in cells if text_of(each) not in released):

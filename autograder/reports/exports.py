@@ -166,7 +166,7 @@ def _feedback_zip(
     register: Register,
     in_sheet: Mapping[str, Who],
 ) -> bytes:
-    """Each page has the name by which the LMS finds whose it is. Its own sheet comes before a guess."""
+    """Each page has the name by which the LMS finds its student. Its own sheet knows best."""
     pages, files = FeedbackPages(ledger, name), dict[str, bytes]()
     for each in everyone:
         if each.attempt is None:

@@ -22,7 +22,7 @@ _QUOTED = 200
 
 @dataclass(frozen=True)
 class Overview:
-    """One assignment's. `extensions` has each student's own deadline, and `counts` are by status."""
+    """One assignment's. `extensions` are deadlines, by student, and `counts` are by status."""
 
     name: str
     due: str
@@ -108,7 +108,7 @@ def _told(ledger: Ledger, fact: facts.Fact) -> str:
         case facts.Grouped(group):
             return "Put in a group." if group else "Taken out of their group."
         case facts.HandedIn():
-            what = "A repair" if fact.mends else "Handed in"
+            what = "Mended by the instructor" if fact.mends else "Handed in"
             source = f" from {fact.source}" if fact.source else ""
             files = shorten(", ".join(fact.files), _QUOTED)
             return f"{what}, #{fact.number}{source}: {files}. {_sent(fact.upload, zone)}".strip()

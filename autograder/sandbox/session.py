@@ -178,7 +178,7 @@ class Session:
 def run_cells(
     sandbox: "Sandbox", start: Start, cells: Sequence[RunCell], seconds: float
 ) -> list[CellRun]:
-    """A notebook's, in order. Each may take `seconds`, and one that was stopped is not run again."""
+    """A notebook's, in order. Each may take `seconds`, and one that is stopped is not rerun."""
     stopped: dict[int, CellRun] = {}
     for _ in range(_MOST_RUNAWAYS):
         kernel = Supervisor(sandbox.start_process(), sandbox.listener, sandbox.limits, _CELL_RUNS)

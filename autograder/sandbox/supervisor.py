@@ -1,4 +1,4 @@
-"""Asks a student's process for one thing at a time, and notices what it cannot notice for itself."""
+"""Asks a student's process for one thing at a time, and notices when it hangs or dies."""
 
 import math
 import sys

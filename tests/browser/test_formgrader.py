@@ -1,5 +1,6 @@
-"""Formgrader's buttons, on a folder of the first release whose settings are as it left them."""
+"""Formgrader's buttons, and its marking page beside ours."""
 
+import re
 import shutil
 
 import pytest
@@ -8,7 +9,16 @@ from playwright.sync_api import expect
 from autograder.course.folder import Course
 from tests.compatibility.format_1 import unpack
 from tests.support.browser import PATIENCE_SECONDS, jupyterlab
-from tests.support.commands import REPOSITORY, add_test, exported, feedback_page
+from tests.support.commands import (
+    add_test,
+    boneyard,
+    exported,
+    feedback_page,
+    hand_in,
+    open_gradebook,
+    standing_of,
+)
+from tests.support.marking import lab_course, lab_work, marking_server, open_page
 
 pytestmark = [pytest.mark.browser, pytest.mark.long]
 
@@ -24,11 +34,9 @@ def press(page, button):
     return said
 
 
-def test_each_button_does_the_right_thing(browser, tmp_path, monkeypatch):
-    # Where an install puts this file, as tests/test_installs.py checks.
-    monkeypatch.setenv("JUPYTER_CONFIG_PATH", str(REPOSITORY / "autograder/stock"))
+def test_each_button_does_the_right_thing(browser, tmp_path):
     course = Course.open(unpack(tmp_path) / "course")
-    settings, before = course.settings_file.read_bytes(), exported(course, "pig")["ada"]
+    before = exported(course, "pig")["ada"]
     lesson = course.submitted("ada", "pig") / "06-pig-object.ipynb"
     with jupyterlab(course.root, browser) as lab:
         page = browser.new_page()
@@ -57,4 +65,47 @@ def test_each_button_does_the_right_thing(browser, tmp_path, monkeypatch):
         press(page, cy.locator(".generate-feedback a"))
         assert "late" in feedback_page(course, "cy", "pig")
         expect(cy.locator(".status")).to_have_text("graded")
-    assert course.settings_file.read_bytes() == settings
+
+
+def test_formgrader_and_the_marking_page_erase_nothing_of_each_others(browser, tmp_path):
+    """It fails without `stock._show_marks_as_they_are`."""
+    course = lab_course(tmp_path / "course")
+    with open_gradebook(course) as book:
+        submission = book.find_submission_notebook("one", "lab", "cy").id
+
+    def why():
+        mark = standing_of(course, "cy", "lab").marks[0]
+        return mark.score, mark.extra_credit, mark.comment
+
+    def type_in(selector, text):
+        with theirs.expect_response(lambda reply: reply.request.method == "PUT"):
+            theirs.locator(selector).fill(text)
+            theirs.locator(selector).blur()
+
+    with jupyterlab(course.root, browser) as lab, marking_server(course, "lab", tmp_path) as server:
+        theirs, ours = browser.new_page(), open_page(browser, server, "Ana")
+        theirs.goto(f"{lab.url}formgrader/submissions/{submission}/?token={lab.token}")
+        theirs.wait_for_load_state("networkidle")
+        ours.keyboard.press("l")
+        ours.locator("#list").get_by_role("button", name="Cy").press("Enter")
+        expect(ours.locator("#answer")).to_contain_text("Cy")
+        ours.keyboard.type("a\n")
+        expect(ours.locator("#saving")).to_have_text("✓ All saved")
+
+        type_in("input#why_extra_credit", "0.5")
+        assert why() == (2, 0, ""), "a page that shows no mark cannot save over one"
+        theirs.reload()
+        expect(theirs.locator("input#why")).to_have_value("2")
+        type_in("textarea#why-comment", "Well seen.")
+        type_in("input#why_extra_credit", "0.5")
+        assert why() == (2, 0.5, "Well seen.")
+
+        hand_in(course, "cy", lab_work(course, "Something new.", "cy"), "lab")
+        boneyard(course, "grade", "lab", "--jobs", 1)
+        with theirs.expect_response(re.compile("api/grades")):
+            theirs.reload()
+        expect(theirs.get_by_text("Something new.")).to_be_visible()
+        expect(theirs.locator("textarea#why-comment")).to_have_attribute(
+            "placeholder", re.compile("had 2")
+        )
+        expect(theirs.locator("input#why")).to_have_value("")

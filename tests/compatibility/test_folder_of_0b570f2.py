@@ -1,4 +1,4 @@
-"""A course folder that release 0b570f2 made, moved to format 2. make_0b570f2.py says what it holds."""
+"""A folder of release 0b570f2, moved to format 2. make_0b570f2.py says what it holds."""
 
 import shutil
 

@@ -47,7 +47,8 @@ def test_a_new_gradebook_has_nbgraders_tables_and_version(pristine, tmp_path):
     def layout(name):
         with closing(sqlite3.connect(tmp_path / name)) as book:
             tables = book.execute(
-                "SELECT sql FROM sqlite_master WHERE name NOT LIKE '%alembic%' AND name NOT LIKE '%boneyard%'"
+                "SELECT sql FROM sqlite_master WHERE name NOT LIKE '%alembic%' "
+                "AND name NOT LIKE '%boneyard%'"
             )
             return {"".join(sql.split()) for (sql,) in tables if sql}
 
@@ -72,6 +73,7 @@ def test_a_folder_may_have_brackets_in_its_name(tmp_path):
 
 @pytest.mark.long
 def test_stock_commands_work_in_a_folder_with_brackets(pristine, tmp_path):
+    """It fails without `stock._allow_brackets`."""
     root = shutil.copytree(pristine.root, tmp_path / "CS101 [2026]")
     nbgrader(root, "generate_assignment", "pig", "--force")
     assert (root / "release/pig/05-pig-loop.ipynb").exists()

@@ -30,7 +30,7 @@ def right(course):
             "20.00",
         ),
         (
-            "Zur Bewertung abgegeben - Verlängertes Abgabeende bis: Dienstag, 10. November 2026, 23:59",
+            "Abgegeben - Verlängertes Abgabeende bis: Dienstag, 10. November 2026, 23:59",
             "18.00",
         ),
         ("Draft (not submitted)", ""),
@@ -90,7 +90,8 @@ def test_canvas_has_no_test_student_and_totals_carry_the_sis_id_and_section(
 
 def test_the_attempt_that_the_lms_holds_as_current_counts(course, tmp_path):
     def export(day, text, history):
-        entry = "submission_{0}:\n  :submitters:\n  - :sid: '105'\n  :created_at: 2026-11-0{0} 10:00:00 Z\n"
+        entry = "submission_{0}:\n  :submitters:\n  - :sid: '105'\n"
+        entry += "  :created_at: 2026-11-0{0} 10:00:00 Z\n"
         older = f"  :history:\n  - :created_at: 2026-11-0{history} 10:00:00 Z\n"
         files = {
             "submission_metadata.yml": (entry.format(day) + older).encode(),

@@ -90,8 +90,10 @@ class Term:
             if (work := student.work).attempts:
                 # Nothing is carried over into an attempt of which nothing can be read.
                 latest = work.standing[-1].lessons
+                tried = (each for attempt in work.standing for each in attempt.lessons.items())
+                whole = {name: each for name, each in tried if not each.cut_off}
                 is_read = not all(each.cut_off for each in latest.values())
-                work.shown, work.is_stale = work.lessons if is_read else latest, False
+                work.shown, work.is_stale = whole if is_read else latest, False
 
     def key(self, student, lesson):
         """Of the answer that a marker would see now."""

@@ -21,6 +21,7 @@ def total(course):
 
 
 def test_autograde_grades_as_boneyard_does_even_a_hand_in_that_has_no_loose_notebook(tiny):
+    """It fails without `stock._allow_packed_hand_ins`."""
     shutil.rmtree(tiny.submitted("ada", "tiny"))
     files = both(tiny) | answered(tiny, "double", why="I have no idea.")
     hand_in(tiny, "ada", {f"work/{name}": content for name, content in files.items()}, "tiny")
