@@ -43,10 +43,11 @@ def _generate(course: Course, name: str, staged: Path, prove: bool) -> Assignmen
         copy_kit(course, name, staged)
     require_no_rubrics(staged)
     for path in (paths := sorted(staged.glob("*.ipynb"))):
-        # So that a student's copy tells which cells they were given, and by which course.
+        # So that a student's copy tells which cells they were given, and where.
         notebook = read_notebook(path)
         ids = " ".join(filter(None, map(id_of, notebook["cells"])))
-        notebook["metadata"]["boneyard"] = {"cells": ids, "course": short_digest(course.seed)}
+        stamp = {"cells": ids, "assignment": name, "course": short_digest(course.seed)}
+        notebook["metadata"]["boneyard"] = stamp
         write_notebook(path, notebook)
     lessons = [lesson_from(path, saved.get(path.stem, {})) for path in paths]
     return assignment_from(course, name, lessons, staged)

@@ -13,6 +13,7 @@ from autograder.intake.attempts import Outcome
 from autograder.intake.taking import Arrival, Intake, take_in
 from autograder.ledger.database import Ledger
 from autograder.ledger.facts import HandedIn
+from autograder.ledger.opening import released
 from autograder.ledger.record import Work
 from autograder.ledger.standing import Standing, which_counts
 from autograder.lms.sheet import number
@@ -86,9 +87,15 @@ def show_plan(intake: Intake) -> None:
 
 
 def show_changes(ledger: Ledger, name: str, everyone: Sequence[Standing]) -> None:
-    show_table(
-        "Changed since it was exported", _CHANGES, changed_since_export(ledger, name, everyone)
-    )
+    """Slip days that are used here may be lost to another assignment."""
+    others = released(ledger) if ledger.rules(name).late.slip_days else []
+    for each in dict.fromkeys([name, *others]):
+        changes = changed_since_export(
+            ledger, each, everyone if each == name else ledger.standings(each)
+        )
+        show_table(
+            f"Changed since {'it' if each == name else each} was exported", _CHANGES, changes
+        )
 
 
 def show_class(assignment: str, everyone: Sequence[Standing], count: int) -> None:

@@ -98,6 +98,12 @@ def read_local_time(text: str, zone: str) -> datetime:
 
 
 def _moment(plain: str, text: str) -> datetime:
+    if not 1970 <= (moment := _any_moment(plain, text)).year < 3000:
+        raise BoneyardError(f"{text!r} has an unlikely year. Write it like {_EXAMPLE}.")
+    return moment
+
+
+def _any_moment(plain: str, text: str) -> datetime:
     with suppress(ValueError):
         return datetime.combine(date.fromisoformat(plain), _END_OF_DAY)
     with suppress(ValueError):

@@ -93,12 +93,12 @@ def _deliver(ledger: Ledger, work: Work, new: HandedIn) -> Outcome:
     same = (a for a in reversed(work.attempts) if not a.mends and identity(a) == identity(new))
     known, last = next(same, None), work.last_delivered
     was = work.upload(known) if known else None
-    is_older = bool(last and known is not last and _is_older(new.upload, work.upload(last), was))
+    is_behind = bool(last and known is not last and is_older(new.upload, work.upload(last), was))
     if known and was:
-        _update(ledger, known, was, new.upload, counts_again=known is not last and not is_older)
-    if known and (known is last or is_older):
+        _update(ledger, known, was, new.upload, counts_again=known is not last and not is_behind)
+    if known and (known is last or is_behind):
         return Outcome.KNOWN
-    if is_older:
+    if is_behind:
         ledger.add(replace(new, is_older=True))
         return Outcome.OLDER
     is_same_upload = last and (last.upload.lms, last.upload.order) == (
@@ -120,7 +120,7 @@ def _deliver(ledger: Ledger, work: Work, new: HandedIn) -> Outcome:
     return Outcome.KNOWN if was_current else Outcome.CHOSEN_AGAIN
 
 
-def _is_older(new: Upload, last: Upload, known: Upload | None) -> bool:
+def is_older(new: Upload, last: Upload, known: Upload | None) -> bool:
     """An earlier attempt is current all the same if a download that knew of the later says so."""
     if new.lms != last.lms or not new.order or new.order == last.order:
         return False

@@ -91,8 +91,9 @@ def accept(ledger: Ledger, name: str, students: Collection[str]) -> None:
                 f"{written_id(it.student)} is not graded. Run `boneyard grade {name}`."
             )
         causes = [*map(cause_of, (*it.attention, *it.accepted))]
-        fact = facts.Accepted(it.examined.hand_in, causes, scores_digest(it.examined))
-        ledger.add(replace(fact, assignment=name, student=it.student))
+        for examined in filter(None, (it.on_time, it.examined)):
+            fact = facts.Accepted(examined.hand_in, causes, scores_digest(examined))
+            ledger.add(replace(fact, assignment=name, student=it.student))
 
 
 def scale_marks(ledger: Ledger, name: str) -> None:

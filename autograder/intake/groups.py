@@ -1,8 +1,7 @@
 """Gives each hand-in to its student, or to each member of its group, who gets a copy."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from copy import copy
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -11,7 +10,7 @@ from msgspec.structs import replace
 
 from autograder.course.files import short_digest
 from autograder.errors import BoneyardError
-from autograder.intake.attempts import copy_for
+from autograder.intake.attempts import copy_for, is_older
 from autograder.intake.people import explained, match, new_ids
 from autograder.intake.register import Register
 from autograder.intake.roster import ID_HEADINGS, entries_in, has_ids
@@ -91,17 +90,16 @@ class Owners:
         stand_ins = self._withdraw_stand_ins()
         self.register = Register(ledger.record, assignment)
         found = self._identify(who for name, members in groups.items() if name for who in members)
-        wanted = {short_digest(n): {found[w]: w for w in whos} for n, whos in groups.items() if n}
-        sources = self._moving_together(wanted) | stand_ins
-        for key, members in wanted.items():
-            self._group(key, members)
+        for name, members in groups.items():
+            if name:
+                self._group(short_digest(name), {found[who]: who for who in members})
         for who, student in match(self.register, groups.get("", ()), {}).students.items():
             self._group("", {student: who})
         # Those who have joined a group get what it has handed in.
         self.joined = [
             member
             for key in sorted(self._declared)
-            for member in self._give_the_groups_work(key, sources.get(key))
+            for member in self._give_the_groups_work(key, stand_ins.get(key))
         ]
 
     def share_out(self, hand_ins: Sequence[HandIn]) -> list[Share]:
@@ -128,17 +126,6 @@ class Owners:
                 fact = Grouped(key, who.lms, who.lms_id, who.name)
                 self._ledger.add(replace(fact, assignment=self._name, student=student))
 
-    def _moving_together(self, wanted: Mapping[str, Members]) -> dict[str, Work]:
-        """A group that has only changed its name, or grown, keeps its work."""
-        record, found = self._ledger.record, {}
-        keys = {student: key for key, members in wanted.items() for student in members}
-        old = record.groups(self._name)
-        for members in old.values():
-            key, work = keys.get(members[0]), record.work(self._name, members[0])
-            if key and key not in old and work.current and {*map(keys.get, members)} == {key}:
-                found[key] = copy(work)
-        return found
-
     def _withdraw_stand_ins(self) -> dict[str, Work]:
         """Until its members are known, a group's hand-in is under a student with its name."""
         found = {}
@@ -159,11 +146,23 @@ class Owners:
         held = {member: work.current for member, work in works.items() if work.current}
         if not source and len({each.digest for each in held.values()}) == 1:
             source = works[min(held)]
+        source = source or (None if held else self._work_from_before(key, works.keys()))
         joined = [member for member in works if member not in held]
         for member in joined if source else ():
             _copy_work(ledger, source or Work(), member)
         share_marks(ledger, name, works)
         return joined if source else []
+
+    def _work_from_before(self, key: str, members: Set[str]) -> Work | None:
+        """Of a group whose members are all together again, under any name, or else of this name."""
+        record, former = self._ledger.record, dict[str, dict[str, Work]]()
+        for student, work in record.works[self._name].items():
+            for old, was in work.left.items():
+                former.setdefault(old, {})[student] = was
+        now = record.groups(self._name)
+        whole = [w for old, w in former.items() if {*w, *now.get(old, ())} <= members]
+        works = [work for each in whole or [former.get(key, {})] for work in each.values()]
+        return max(works, key=lambda work: work.attempts[-1].number, default=None)
 
     def _of_named_group(self, hand_in: HandIn) -> list[Share]:
         """Canvas and Moodle give a group's name where a student's would be."""
@@ -197,7 +196,11 @@ class Owners:
         group = self._members(key)
         # Gradescope, like a folder's name, lists all who share a hand-in.
         lists_them_all = len(named) > 1 or (who.lms == "gradescope" and key not in self._declared)
-        if lists_them_all and group.keys() != named.keys():
+        works = (self._ledger.record.work(self._name, each) for each in named)
+        sent = (work.upload(work.last_delivered) for work in works if work.last_delivered)
+        if lists_them_all and any(is_older(hand_in.upload, each, None) for each in sent):
+            key = key if group.keys() == named.keys() else ""
+        elif lists_them_all and group.keys() != named.keys():
             key = short_digest(sorted(named)) if len(named) > 1 else ""
             self._group(key, named)
         elif not lists_them_all:

@@ -1,9 +1,10 @@
 """Matches the rows of an LMS's sheet to the course's students, and records what only it knows."""
 
 from collections.abc import Mapping
-from datetime import datetime
+from contextlib import suppress
+from datetime import datetime, timedelta
 from itertools import takewhile
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
@@ -12,7 +13,8 @@ from autograder.errors import BoneyardError
 from autograder.intake.people import explained, match
 from autograder.intake.register import Register, loosely
 from autograder.ledger.database import Ledger
-from autograder.ledger.facts import Extended, Updated, Upload
+from autograder.ledger.facts import Excused, Extended, Updated, Upload
+from autograder.ledger.lateness import deadline
 from autograder.ledger.record import Work
 from autograder.lms import SYSTEMS
 from autograder.lms.system import MarksSheet
@@ -47,6 +49,13 @@ def _matched(ledger: Ledger, assignment: str, lms: str, marks: MarksSheet) -> Ma
             f"Check that it is the {lms.title()} sheet for this class and assignment."
         )
     rows = {student: keys[who] for who, student in found.students.items()}
+    for who, student in () if SYSTEMS[lms].ids_last else found.students.items():
+        sent = uploads.get(student, Upload())
+        if sent.lms == lms and sent.lms_id and loosely(sent.lms_id) != loosely(who.lms_id):
+            raise BoneyardError(
+                f"{marks.sheet.name} has {who}, whose work came under the number {sent.lms_id}. "
+                f"Nothing was written. Download the worksheet of {assignment} itself."
+            )
     by_name = sorted(with_work.intersection(found.students[who] for who in found.by_name))
     return MatchedSheet(marks, rows, tuple(by_name))
 
@@ -64,15 +73,16 @@ def as_known_to(register: Register, lms: str, student: str, name: str) -> Who:
 
 
 def take_in_sheet(ledger: Ledger, name: str, lms: str, marks: MarksSheet) -> MatchedSheet:
-    """Record its times, drafts and extensions."""
+    """Record its times, drafts, extensions and excuses. An older sheet changes none of them."""
     sheet, rules = _matched(ledger, name, lms, marks), ledger.rules(name)
     for student, key in sheet.rows.items():
         work = ledger.record.work(name, student)
-        until = marks.extensions.get(key, "")
-        # One that was given before has been overruled since, or else stands.
-        is_new = until and all(each.until != until for each in work.extensions)
-        if is_new and not _is_usual(until, ledger.record.due.get(name), rules.zone):
-            ledger.add(Extended(until=until, assignment=name, student=student))
+        about: dict[str, Any] = {"assignment": name, "student": student, "author": lms.title()}
+        if _is_longer(ledger, name, student, until := marks.extensions.get(key, "")):
+            ledger.add(Extended(until=until, **about))
+        # The instructor's own decision, either way, comes first.
+        if marks.rows[key][marks.column].strip().upper() == "EX" and not work.excused.number:
+            ledger.add(Excused(True, **about))
         last, attempt = work.last_delivered, work.current
         if not (attempt and last) or last not in work.in_play:
             continue  # The sheet is about the LMS's last attempt, which was passed over.
@@ -88,8 +98,13 @@ def take_in_sheet(ledger: Ledger, name: str, lms: str, marks: MarksSheet) -> Mat
                     "late penalty. The sheet is older than their hand-in, so download it again. Or "
                     f"give it with `boneyard received {name} {written_id(student)} TIME`."
                 ) from None
-        if (now := replace(now, draft=marks.drafts.get(key, now.draft))) != was:
-            ledger.add(Updated(attempt.number, now, assignment=name, student=student))
+        when, known = (
+            _utc(t, rules.zone) for t in (marks.times.get(key, ""), was.replaced_at or was.time)
+        )
+        if not (when and known and when < known):
+            now = replace(now, draft=marks.drafts.get(key, now.draft))
+        if now != was:
+            ledger.add(Updated(attempt.number, now, **about))
     return sheet
 
 
@@ -104,10 +119,18 @@ def _utc(text: str, zone: str) -> datetime | None:
         return None
 
 
-def _is_usual(until: str, due: datetime | None, zone: str) -> bool:
-    """Moodle gives times to the minute."""
-    when = _utc(until, zone)
-    return bool(when and due and abs((when - due).total_seconds()) < 60)
+def _is_longer(ledger: Ledger, name: str, student: str, until: str) -> bool:
+    """One that was given before has been overruled since, or else stands."""
+    given, zone = ledger.record.work(name, student).extensions, ledger.rules(name).zone
+    if not until or any(each.until == until for each in given):
+        return False
+    with suppress(BoneyardError):
+        own = deadline(ledger.record, name, student, zone) or _utc(
+            given[-1].until if given else "", zone
+        )
+        # Moodle gives times to the minute.
+        return not (own and (when := _utc(until, zone)) and when < own + timedelta(minutes=1))
+    return True
 
 
 def _with_time(work: Work, upload: Upload, text: str, zone: str) -> Upload:

@@ -1,5 +1,6 @@
 """Reads a roster, and brings the course's students up to date. An LMS's own sheet serves as one."""
 
+import shlex
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -119,12 +120,21 @@ def load_roster(ledger: Ledger, entries: Sequence[RosterEntry]) -> tuple[int, li
                 student = known.id
             else:
                 renamed[known.id] = student
-        for twin in sorted(register.with_name(entry.name) - listed - alike):
+        ids = entry.ids | {kind: each for kind, each in entry.for_totals.items() if each}
+        # An earlier roster may have had them by name, under another of their ids.
+        namesakes = register.with_name(entry.name) - listed - alike
+        same = namesakes & register.with_plain_id([entry.id, *entry.ids.values()])
+        if (
+            student not in register.students
+            and len(same) == 1
+            and register.students[min(same)].on_roster
+        ):
+            student, ids, namesakes = min(same), ids | {"other": entry.id}, set()
+        for twin in sorted(namesakes):
             notes.append(
                 f"{register.students[twin]} has the name of {entry.id}. If they are one person, "
-                f"run `boneyard student rename {written_id(twin)} {entry.id}`."
+                f"run `boneyard student rename {shlex.join([written_id(twin), entry.id])}`."
             )
-        ids = entry.ids | {kind: each for kind, each in entry.for_totals.items() if each}
         people.append(Enrolled(entry.person, ids, listed=True, student=student))
     for old, new in renamed.items():
         _rename(ledger, old, new)

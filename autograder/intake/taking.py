@@ -114,7 +114,16 @@ class _Taker:
             {file: each for file, each in hand_in.files.items() if isinstance(each, Path)}
             for hand_in in hand_ins[:: -(-len(hand_ins) // _SAMPLED)]
         )
-        votes = [is_of_another_assignment(files, self._release, limits) for files in readable]
+        # Those with a lesson of the same name. One that gave its lesson to this one is no other.
+        course, lessons = self._ledger.course, {each.name for each in self._release.lessons}
+        others = [
+            a
+            for a in course.assignments()
+            if a != name and lessons & {p.stem for p in course.notebooks(a)}
+        ]
+        votes = [
+            is_of_another_assignment(files, self._release, others, limits) for files in readable
+        ]
         if votes.count(True) > votes.count(False):
             raise BoneyardError(
                 f"The notebooks in {source.path.name} are not those of {name}, so nothing was "

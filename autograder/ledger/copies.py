@@ -160,7 +160,7 @@ def _write_rows(
     changes.put("assignment", rows.assignment, duedate=due)
     for standing in ledger.standings(name, students):
         _write_submission(ledger, changes, name, rows, standing)
-    whole.columns = {"release": number, "duedate": str(due or "")}
+    whole.columns = {"id": rows.assignment.id, "release": number, "duedate": str(due or "")}
     whole.points = {key: cell.points for key, cell in release.cells.items()}
     changes.send()
 
@@ -190,7 +190,7 @@ def _write_submission(
     owner = changes.put(
         "submitted_assignment", row, **place, timestamp=when, extension=extension or None
     )
-    shown.columns = {"extension": str(extension)} if extension else {}
+    shown.columns = {"id": owner, "extension": str(extension or "")}
 
     # Until newer work is graded, Formgrader goes on showing the older, and marks there are for it.
     was = on_show(work, shown)

@@ -237,7 +237,9 @@ class Adjusted(Fact):
 
 
 class Exported(Fact):
-    total: float
+    """With no `total`, they were excused."""
+
+    total: float | None
     out_of: float
     file: str = ""
 

@@ -134,11 +134,13 @@ def notice_rows(ledger: Ledger, name: str, rows: Rows, with_folders: bool) -> No
     """Dates, marks and comments."""
     record, whole = ledger.record, ledger.shown_for(name)
     due = rows.assignment.duedate if rows.assignment else None
+    _forget_if_made_again(whole, rows.assignment)
     if rows.assignment and str(due or "") != whole.columns.get("duedate", ""):
         ledger.add(facts.Due(due, assignment=name, author=NBGRADER))
         whole.columns["duedate"] = str(due or "")
     for student, submission in rows.submissions.items():
         shown, extension = ledger.shown_for(name, student), submission.extension or timedelta()
+        _forget_if_made_again(shown, submission)
         if str(extension or "") != shown.columns.get("extension", ""):
             span = span_between(due, due + extension, ledger.rules(name).zone) if due else extension
             ledger.add(
@@ -152,6 +154,12 @@ def notice_rows(ledger: Ledger, name: str, rows: Rows, with_folders: bool) -> No
             if with_folders:
                 _notice_autograded(ledger, name, student, rows)
             _notice_marks(ledger, name, student, rows, before)
+
+
+def _forget_if_made_again(shown: Shown, row: Any) -> None:
+    """What a new row lacks was lost with the old one, and nobody took it away."""
+    if row and shown.columns.get("id", row.id) != row.id:
+        shown.columns, shown.cells = {}, {}
 
 
 def on_show(work: Work, shown: Shown) -> Examined | None:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -27,7 +28,8 @@ class Work:
 
     def __init__(self) -> None:
         self.attempts: list[HandedIn] = []
-        self.has_left_work_behind = False
+        # For each group that they have left, all this as it was then.
+        self.left: dict[str, Work] = {}
         self._uploads: dict[int, Upload] = {}
         # For each attempt, the one that brought its upload.
         self._origins: dict[int, int] = {}
@@ -116,7 +118,9 @@ class Work:
 
     def _join(self, group: kinds.Grouped) -> None:
         """A group's work, and what was given to a partner for it, stay with that group."""
-        self.grouped, self.has_left_work_behind = group, any(a.group for a in self.attempts)
+        if any(each.group for each in self.attempts):
+            self.left[self.group] = copy(self)
+        self.grouped = group
         self.attempts = [each for each in self.attempts if not each.group]
         own = {q: [m for m in marks if not m.is_shared] for q, marks in self.marks.items()}
         self.marks = {question: marks for question, marks in own.items() if marks}

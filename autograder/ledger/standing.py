@@ -79,7 +79,8 @@ class Standing:
     """One student in one assignment. `total` is None unless the status is `graded`.
 
     `attention` holds the mark back, and `accepted` would but for the instructor. `notes` do not.
-    `penalties` are by lesson. `lateness` tells a late student when, and by what rule.
+    `on_time` is what a resubmission is compared with. `penalties` are by lesson.
+    `lateness` tells a late student when, and by what rule.
     `rule_applied` says what slip days or a resubmission did, and is among the `notes` too.
     """
 
@@ -94,6 +95,7 @@ class Standing:
     notes: Sequence[str] = ()
     attempt: HandedIn | None = None
     examined: Examined | None = None
+    on_time: Examined | None = None
     timing: Timing = field(default_factory=Timing)
     lateness: Sequence[str] = ()
     rule_applied: str = ""
@@ -223,7 +225,7 @@ class _Assessment:
                 step = f"Run `boneyard grade {self._name}`."
                 it.status, it.examined = "needs attention", None
                 it.attention = [with_step(_UNGRADED if is_new else _RELEASED, step)]
-        elif work.has_left_work_behind:
+        elif work.left:
             it.notes = ["The work that they shared in stays with the group that they have left."]
         if work.excused.is_excused:
             it.status, it.total, it.attention, it.penalties = "excused", None, (), {}
@@ -243,7 +245,7 @@ class _Assessment:
         reasons = [*self._doubts(work, found.attempt, examined, marks), charged.doubt]
         first: list[Mark] = []
         if found.on_time and (earlier := self._examination(found.on_time)):
-            first = self._marks(work, earlier)
+            it.on_time, first = earlier, self._marks(work, earlier)
             doubts = self._doubts(work, found.on_time, earlier, first)
             reasons += [f"In the attempt that was on time: {each}" for each in doubts]
         accepted = [each for each in work.accepted if each.hand_in == examined.hand_in]

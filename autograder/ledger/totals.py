@@ -42,7 +42,7 @@ def add_up(ledger: Ledger, missing_as_zero: bool = False) -> Term:
         )
     if given and not 0 < sum(given.values()) < math.inf:
         raise BoneyardError(f"c.Totals.weights must add up to more than 0. {correct}")
-    names = [n for n in ledger.course.assignments() if ledger.record.with_work(n)]
+    names = [name for name in known if ledger.record.with_work(name)]
     if not (names := sorted({*names, *given})):
         raise BoneyardError("Nothing has been handed in yet. Run `boneyard grade` first.")
     possible = {name: ledger.release(name).possible for name in names}

@@ -18,6 +18,7 @@ from autograder.rebuild.attempt import ReadAttempt, clues, plain_lines, unexplai
 from autograder.rebuild.choosing import choose
 from autograder.rebuild.documents import base_name
 from autograder.rebuild.gathering import gather
+from autograder.rebuild.lesson_copy import stamp_of
 from autograder.rebuild.rebuilt import Rebuilt
 from tabletop.notebooks import id_of
 
@@ -45,13 +46,15 @@ def lessons_in(files: Paths, assignment: Assignment, limits: InputLimits) -> set
     return {work.lesson.name for work in works if work.used}
 
 
-def is_of_another_assignment(files: Paths, release: Assignment, limits: InputLimits) -> bool | None:
+def is_of_another_assignment(
+    files: Paths, release: Assignment, others: Collection[str], limits: InputLimits
+) -> bool | None:
     """None if nothing in them tells. `pack` puts the lessons that one builds on in earlier/."""
     documents = [d for d in gather(files, limits).documents if "/earlier/" not in f"/{d.name}"]
     works = choose(release.lessons, documents)
     copies = [copy for work in works for copy in work.used if not copy.is_doubtful]
-    if any(copy.is_lesson for copy in copies):
-        return False
+    if stamps := [stamp_of(copy.document.metadata) for copy in copies if copy.is_lesson]:
+        return all(each.get("assignment") in others for each in stamps)
     if any(cell.marks.get("solution") for document in documents for cell in document.cells):
         return True
     return False if copies else None

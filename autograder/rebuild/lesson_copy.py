@@ -86,7 +86,7 @@ def essence(code: str) -> tuple[str, ...]:
 
 
 def stamp_of(metadata: Mapping[str, Any]) -> dict[str, str]:
-    """What `release` wrote in a notebook: the ids of its `cells`, and a digest of its `course`."""
+    """What `release` wrote in a notebook: its `cells`, `assignment` and `course`."""
     stamp = metadata.get("boneyard")
     return {k: v for k, v in stamp.items() if isinstance(v, str)} if isinstance(stamp, dict) else {}
 

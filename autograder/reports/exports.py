@@ -64,15 +64,22 @@ def hand_back(ledger: Ledger, name: str, asked: ExportOptions) -> HandedBack:
     write_export(ledger, feedback, pages, [each.student for each in everyone if each.attempt])
     write_asked_for(output, filled.content)
     note_written(ledger, output, [each.student for each in everyone])
-    for each in filled.written:
+    for each in [*filled.written, *(each for each in everyone if each.status == "excused")]:
         was = ledger.record.work(name, each.student).exported
-        total, out_of = round(each.total or 0, 2), round(each.possible, 2)
+        total, out_of = each.total and round(each.total, 2), round(each.possible, 2)
         if not was or (was.total, was.out_of, was.file) != (total, out_of, output.name):
             ledger.add(Exported(total, out_of, output.name, assignment=name, student=each.student))
     ledger.save()
     advice = []
     if lms := WITH_SHEETS.get(asked.to):
         advice = [lms.steps, lms.on_late_marks if any(e.lateness for e in filled.written) else ""]
+    if count := sum(
+        not e.timing.is_known and ledger.rules(name).charges(e.student) for e in filled.written
+    ):
+        advice.append(
+            f"No time is known for {count} of the hand-ins, so they have no late penalty. "
+            "See `boneyard received`."
+        )
     return HandedBack(output, feedback, filled, changes, [*filter(None, advice)])
 
 
@@ -104,7 +111,9 @@ def changed_since_export(
             )
             if was != now:
                 changes.append(
-                    ChangedMark(written_id(each.student), each.name, was, now or each.status)
+                    ChangedMark(
+                        written_id(each.student), each.name, was or "excused", now or each.status
+                    )
                 )
     return changes
 

@@ -150,9 +150,8 @@ def _told(ledger: Ledger, fact: facts.Fact) -> str:
         case facts.Adjusted(by, why):
             return f"Adjusted by {by:+g}: {why}"
         case facts.Exported(total, out_of, file):
-            return f"Exported as {number(total)} of {number(out_of)}" + (
-                f", in {file}." if file else "."
-            )
+            mark = "excused" if total is None else f"{number(total)} of {number(out_of)}"
+            return f"Exported as {mark}" + (f", in {file}." if file else ".")
     return ""
 
 

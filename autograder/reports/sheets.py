@@ -73,12 +73,10 @@ def fill(sheet: MatchedSheet, everyone: Sequence[Standing], no_row: str, excused
             continue
         row = marks.rows[rows[each.student]]
         old = row[marks.column].strip()
-        if each.status == "excused" and excused:
+        if each.status == "excused" and excused and old.upper() != excused:
             row[marks.column] = excused
             marked.add(rows[each.student])
             filled.left.append((who, f"excused, and written as {excused}"))
-        elif old.upper() == "EX":
-            filled.left.append((who, "excused, and left as EX"))
         elif each.total is None:
             why = f"{each.status}; the sheet's own {old} stays" if old else each.status
             filled.left.append((who, why))

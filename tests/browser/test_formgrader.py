@@ -84,7 +84,10 @@ def test_formgrader_and_the_marking_page_erase_nothing_of_each_others(browser, t
 
     with jupyterlab(course.root, browser) as lab, marking_server(course, "lab", tmp_path) as server:
         theirs, ours = browser.new_page(), open_page(browser, server, "Ana")
-        theirs.goto(f"{lab.url}formgrader/submissions/{submission}/?token={lab.token}")
+        theirs.route(lambda url: not url.startswith(lab.url), lambda route: route.abort())
+        # JupyterLab's own page sets the cookies that Formgrader needs.
+        theirs.goto(f"{lab.url}lab?token={lab.token}")
+        theirs.goto(f"{lab.url}formgrader/submissions/{submission}/")
         theirs.wait_for_load_state("networkidle")
         ours.keyboard.press("l")
         ours.locator("#list").get_by_role("button", name="Cy").press("Enter")

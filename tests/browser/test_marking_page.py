@@ -191,7 +191,7 @@ def test_a_markers_day_by_keyboard(browser, served):
     keys.type("]")
     expect(page.locator("#out-of")).to_have_text("out of 4")
     page.get_by_role("button", name="Add one").press("Enter")
-    keys.type("3\tHas a plot\n")
+    keys.type("3"), keys.press("Tab"), keys.type("Has a plot\n")
     expect(page.locator("#points")).to_contain_text("Has a plot")
     keys.type("a")
     expect(page.locator("#score")).to_have_value("4")

@@ -58,7 +58,7 @@ def distribution(folder, python="3.14.2", **needs):
 
 
 def test_without_the_extra_it_says_how_to_get_it(tmp_path, monkeypatch):
-    monkeypatch.setattr("autograder.cli.site.find_spec", lambda name: None)
+    monkeypatch.setattr("autograder.cli.setting_up.find_spec", lambda name: None)
     assert "pip install '.[site]'" in boneyard(tmp_path, "site", fails=True)
 
 

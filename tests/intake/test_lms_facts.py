@@ -126,6 +126,8 @@ def test_a_groups_work_stays_with_it_whoever_leaves_and_whatever_it_is_called(
     mark_by_hand(course, "al", "06-pig-object", "pig_why", 2, assignment="pig")
     assert statuses("al,A\nbo,A\ncy,B") == ["22", "22", "missing"]
     assert statuses("al,A\nbo,B\ncy,A") == ["22", "missing", "22"]
+    assert statuses("al,X\nbo,Y\ncy,Z") == ["missing"] * 3
+    assert statuses("al,P\nbo,P\ncy,Q") == ["22", "22", "missing"], "a wrong sheet loses nothing"
 
 
 def test_members_who_handed_in_different_work_are_both_held(course, tmp_path, right):
@@ -138,3 +140,63 @@ def test_members_who_handed_in_different_work_are_both_held(course, tmp_path, ri
     ] * 2
     boneyard(course, "grade", "pig", "--student", "al", "--attempt", "1")
     assert [row["total"] for row in exported(course, "pig").values()] == ["20", "20"]
+
+
+def test_an_older_worksheet_or_another_assignments_changes_nothing(course, tmp_path, right):
+    def mark(status, day=11, number=501, **expected):
+        text = WORKSHEET(status).replace("Wednesday, 11", str(day)).replace("501", str(number))
+        lines = filled(course, "moodle", text, **expected)
+        return lines if expected else next(csv.DictReader(lines))["Grade"]
+
+    roster(course, "id,name\nada,Ada Example\n")
+    configure(course, "c.LatePenalty.share_per_day = 0.1")
+    boneyard(course, "due", "pig", "2026-11-06 23:59", "--zone", "Europe/London")
+    boneyard(
+        course,
+        "grade",
+        "pig",
+        download(tmp_path / "x.zip", "moodle", ("Ada Example", "501", 5, right)),
+    )
+    assert "came under the number 501" in mark("Submitted", 21, 777, fails=True)
+    assert mark("Submitted - Extension granted until: 13 November 2026, 11:59 PM") == "20.00"
+    assert (
+        mark("Draft (not submitted) - Extension granted until: 7 November 2026, 9:00 PM", 5)
+        == "20.00"
+    )
+
+
+def test_an_older_gradescope_export_does_not_bring_back_an_old_group(course, tmp_path):
+    def export(day, *members):
+        people = "".join(f"  - :sid: {each}\n" for each in members)
+        text = f"submission_1:\n  :submitters:\n{people}  :created_at: 2026-11-0{day} 10:00:00 Z\n"
+        files = {"submission_metadata.yml": text.encode(), "submission_1/a.ipynb": b"%d" % day}
+        return write_files(tmp_path / str(day), files)
+
+    for path in (old := export(4, "al", "bo"), export(5, "bo", "cy"), old):
+        take(course, path)
+    assert handed_in(course) == {"al": "4", "bo": "5", "cy": "5"}
+    assert partners(course) == {"bo": ["cy"], "cy": ["bo"]}
+
+
+def test_canvass_ex_excuses_unless_the_instructor_has_said_otherwise(course, tmp_path, right):
+    boneyard(
+        course,
+        "grade",
+        "pig",
+        download(tmp_path / "x.zip", "canvas", ("Ada Example", "501", 5, right)),
+    )
+    text = "Student,ID,Section,Pig (8)\nPoints Possible,,,24\nAda Example,501,A,EX"
+    assert (
+        len(filled(course, "canvas", text)) == 2
+        and exported(course, "pig")["501"]["status"] == "excused"
+    )
+    boneyard(course, "excuse", "pig", "501", "--undo")
+    assert filled(course, "canvas", text)[2] == "Ada Example,501,A,20.00"
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_two_rosters_that_share_an_id_and_a_name_give_one_student(course, order):
+    canvas = 'Student,ID,SIS User ID,SIS Login ID,Section\n"Example, Ada",501,00412,ada,B2\n'
+    for text in ["id,name\n00412,Ada Example\n", canvas][::order] * 2:
+        roster(course, text)
+    assert len(exported(course, "pig")) == 1

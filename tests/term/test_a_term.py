@@ -65,6 +65,7 @@ class Play:
         self.downloads, self.in_source = {}, dict(self.term.points)
         self.pats_group, self.sheets, self.undoable = "", [], None
         self.last_export, self.after_a_kill = {}, {}
+        self.teams = {who: f"Team {who}" for who in SENDERS}
         configure(
             course,
             f"c.LatePenalty.share_per_day = {model.SHARE_PER_DAY}",
@@ -176,8 +177,8 @@ class Play:
     def move_pat(self, who, work):
         if self.source == "exchange" or self.pats_group == who:
             return False
-        rows = [f"{each},Team {each}" for each in SENDERS]
-        self.run_twice("grade", "--sheet", self.saved("id,group", *rows, f"pat,Team {who}"))
+        rows = [f"{each},{self.teams[each]}" for each in SENDERS]
+        self.run_twice("grade", "--sheet", self.saved("id,group", *rows, f"pat,{self.teams[who]}"))
         pat = self.term.students["pat"]
         self.pats_group, self.undoable, pat.work = who, None, work
         pat.marks = {key: given for key, given in pat.marks.items() if not given.is_shared}
@@ -193,6 +194,8 @@ class Play:
         self.pats_group = "" if who == "pat" else self.pats_group
         self.downloads.pop(who, None)
         self.sheets.clear()
+        if who in SENDERS:
+            self.teams[who] += " again"
 
     def mark_by_hand(self, who, work):
         if not work.shown or (work.is_damaged and not work.is_accepted):

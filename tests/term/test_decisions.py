@@ -59,6 +59,7 @@ def two(tiny):
 
 
 def test_an_excused_assignment_counts_for_nothing_until_that_is_undone(two):
+    exported(two, "again")
     boneyard(two, "excuse", "again", "ada", "--why", "In hospital")
     assert [row(two, assignment="again")[each] for each in ("status", "total")] == ["excused", ""]
     assert [totals(two)["ada"][each] for each in ("again", "total", "out_of")] == [
@@ -67,7 +68,7 @@ def test_an_excused_assignment_counts_for_nothing_until_that_is_undone(two):
         "8",
     ]
     assert "You are excused" in page(two, assignment="again")
-    boneyard(two, "export", "again", "--to", "canvas")
+    assert "Changed" not in boneyard(two, "export", "again", "--to", "canvas")
     assert two.exported("again-canvas.csv").read_text("utf-8").strip().endswith(",EX")
     boneyard(two, "excuse", "again", "ada", "--undo")
     assert totals(two)["ada"]["total"] == "11"
@@ -129,6 +130,7 @@ def test_status_gives_the_dates_the_counts_and_the_next_step(two):
         ("Freitag, 10. Juli 2026, 23:59 MESZ", "7"),
         ("2026-07-10 17:20:00 IST", ""),
         ("last Tuesday", ""),
+        ("0001-01-01 00:00:00 +05:00", ""),
         ("", ""),
     ],
 )
@@ -150,7 +152,9 @@ def test_slip_days_go_to_the_earliest_assignment_first(two):
     configure(two, TENTH, "c.LatePenalty.slip_days = 3")
     due(two), due(two, "2026-11-13 17:00", "again")
     assert stamped(two, "2026-11-15 12:00:00 CST", assignment="again")["total"] == "4"
-    assert stamped(two, "2026-11-08 12:00:00 CST")["total"] == "7"
+    hand_in(two, "ada", {"timestamp.txt": b"2026-11-08 12:00:00 CST"}, "tiny")
+    assert "Changed since again was exported" in boneyard(two, "grade", "tiny")
+    assert row(two)["total"] == "7"
     assert "2 used here, and 1 of 3 left" in page(two)
     assert (
         "1 used here" in page(two, assignment="again")
@@ -236,3 +240,27 @@ def test_another_assignments_download_is_not_taken_in(course, tmp_path, options)
     path = download(tmp_path / "x.zip", "canvas", ("A", "501", 9, files), ("B", "502", 9, files))
     assert "not those of pig" in boneyard(course, "grade", "pig", path, *options, fails=True)
     assert exported(course, "pig") == {}
+
+
+def test_nor_is_that_of_one_with_the_same_lessons(two, tmp_path):
+    path = download(tmp_path / "x.zip", "canvas", ("A", "501", 9, both(two, assignment="again")))
+    assert "not those of tiny" in boneyard(two, "grade", "tiny", path, fails=True)
+
+
+def test_a_resubmission_after_unreadable_work_can_be_accepted(tiny, tmp_path):
+    configure(tiny, "c.LatePenalty.resubmission = {'days': 7, 'cap': 0.25}"), due(tiny)
+    sent = ("", "bo", 5, {"a.pdf": b"%PDF"}), ("", "bo", 8, both(tiny, why=None))
+    boneyard(tiny, "grade", "tiny", download(tmp_path / "x.zip", "blackboard", *sent))
+    assert row(tiny, "bo")["status"] == "needs attention"
+    boneyard(tiny, "grade", "tiny", "--accept", "bo")
+    assert row(tiny, "bo")["total"] == "2"
+
+
+def test_an_assignment_that_is_deleted_or_made_again_by_nbgrader_still_counts(two):
+    configure(two, TENTH), due(two)
+    assert stamped(two, "2026-11-07 12:00:00 CST")["total"] == "6.3"
+    with open_gradebook(two) as book:
+        book.remove_assignment("tiny")
+        book.add_assignment("tiny")
+    shutil.rmtree(two.source("tiny"))
+    assert totals(two)["ada"]["total"] == "10.3"
