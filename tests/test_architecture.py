@@ -165,9 +165,9 @@ def test_the_environment_files_agree_with_the_package():
     assert students <= set(text("course/handout/environment.yml").split())
 
 
-@pytest.mark.parametrize("folder", ["benchmarks", "tools"])
-def test_the_scripts_import_only_what_exists(folder):
-    scripts = [f"{folder}.{path.stem}" for path in (REPOSITORY / folder).glob("*.py")]
+def test_the_scripts_import_only_what_exists():
+    paths = [*REPOSITORY.glob("benchmarks/*.py"), *REPOSITORY.glob("tools/*.py")]
+    scripts = [f"{path.parent.name}.{path.stem}" for path in paths]
     assert scripts
     subprocess.run(
         [sys.executable, "-c", f"import {', '.join(scripts)}"], cwd=REPOSITORY, check=True

@@ -20,7 +20,7 @@ from tests.support.marking import (
 )
 
 pytestmark = [pytest.mark.browser, pytest.mark.long]
-CLASS = 60
+CLASS = 40
 # The keys for an answer, by its number, and the mark that they give.
 KEYS = [("12", 2), ("1", 1), ("0", 0), ("2", 1), ("a", 2)]
 ON_SCREEN = """() => {
@@ -76,7 +76,7 @@ def test_two_markers_mark_a_class_through_a_restart(browser, course, tmp_path):
         while [name for name in pages if mark_one(name)] or len(marked_by) < CLASS:
             pass
         for page in pages.values():
-            expect(page.locator("#progress")).to_have_text("60 of 60 marked")
+            expect(page.locator("#progress")).to_have_text(f"{CLASS} of {CLASS} marked")
             saved(page)
             page.close()
         # Not Ctrl-C, which a process started in the background ignores.

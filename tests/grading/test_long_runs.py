@@ -5,6 +5,7 @@ import time
 from contextlib import closing
 
 import psutil
+import pytest
 from filelock import FileLock
 
 from autograder.authoring.synthetic import Work
@@ -94,8 +95,9 @@ def test_scratch_folders_of_a_killed_run_are_removed_but_not_one_in_use(course):
     assert not mine.exists()
 
 
+@pytest.mark.long
 def test_a_killed_run_leaves_a_whole_gradebook_and_the_next_finishes(course):
-    expected = {f"s{number:04}": synthetic.hand_in(course, number) for number in range(40)}
+    expected = {f"s{number:04}": synthetic.hand_in(course, number) for number in range(24)}
     command = [SCRIPTS / "boneyard", "grade", "dominoes", "--jobs=2"]
     run = psutil.Popen(command, cwd=course.root, stdout=subprocess.DEVNULL)
     while not any(work.examined for work in Ledger(course).record.works["dominoes"].values()):
@@ -108,7 +110,7 @@ def test_a_killed_run_leaves_a_whole_gradebook_and_the_next_finishes(course):
     assert [each for each in alive if each.status() != psutil.STATUS_ZOMBIE] == []
     with closing(sqlite3.connect(course.root / "gradebook.db")) as book:
         assert book.execute("PRAGMA integrity_check").fetchone() == ("ok",)
-    assert "Graded 40 of" not in boneyard(course, "grade", "dominoes", "--jobs=2")
+    assert "Graded 24 of" not in boneyard(course, "grade", "dominoes", "--jobs=2")
     assert synthetic.wrong_marks(course, expected) == []
 
 

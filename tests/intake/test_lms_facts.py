@@ -145,10 +145,11 @@ def test_members_who_handed_in_different_work_are_both_held(course, tmp_path, ri
 def test_an_older_worksheet_or_another_assignments_changes_nothing(course, tmp_path, right):
     def mark(status, day=11, number=501, **expected):
         text = WORKSHEET(status).replace("Wednesday, 11", str(day)).replace("501", str(number))
+        text = text.replace("Group", "Email address").replace("Default group", "a@example.org", 1)
         lines = filled(course, "moodle", text, **expected)
         return lines if expected else next(csv.DictReader(lines))["Grade"]
 
-    roster(course, "id,name\nada,Ada Example\n")
+    roster(course, "id,name,email\nada,Ada Example,a@example.org\n")
     configure(course, "c.LatePenalty.share_per_day = 0.1")
     boneyard(course, "due", "pig", "2026-11-06 23:59", "--zone", "Europe/London")
     boneyard(

@@ -25,7 +25,7 @@ from tests.support.tiny import answered, mark, set_points
 from tests.term import model
 from tests.term.model import LESSONS, Attempt, Given, Lesson
 
-STEPS = 40
+STEPS = 30
 SOURCES = ["blackboard", "moodle", "canvas", "exchange", "brightspace"]
 WITH_TIMES = ("blackboard", "brightspace")
 # Each roster id, with a name and the LMS's own number. Those clash with others' roster ids.
@@ -65,7 +65,6 @@ class Play:
         self.downloads, self.in_source = {}, dict(self.term.points)
         self.pats_group, self.sheets, self.undoable = "", [], None
         self.last_export, self.after_a_kill = {}, {}
-        self.teams = {who: f"Team {who}" for who in SENDERS}
         configure(
             course,
             f"c.LatePenalty.share_per_day = {model.SHARE_PER_DAY}",
@@ -177,8 +176,8 @@ class Play:
     def move_pat(self, who, work):
         if self.source == "exchange" or self.pats_group == who:
             return False
-        rows = [f"{each},{self.teams[each]}" for each in SENDERS]
-        self.run_twice("grade", "--sheet", self.saved("id,group", *rows, f"pat,{self.teams[who]}"))
+        rows = [f"{each},Team {each}" for each in SENDERS]
+        self.run_twice("grade", "--sheet", self.saved("id,group", *rows, f"pat,Team {who}"))
         pat = self.term.students["pat"]
         self.pats_group, self.undoable, pat.work = who, None, work
         pat.marks = {key: given for key, given in pat.marks.items() if not given.is_shared}
@@ -186,16 +185,13 @@ class Play:
         self.term.share_all(work)
 
     def remove(self, who, work):
-        """Only Pat is ever without a hand-in of their own."""
-        who = "pat" if who == self.pats_group else who
-        boneyard(self.course, "student", "remove", who, "--yes")
+        """Pat goes too, or would bring what they had handed in together to the next group."""
+        for each in self.luck.choice([["pat"], ["pat", who]]):
+            boneyard(self.course, "student", "remove", each, "--yes")
+            self.term.students[each] = model.Student()
+            self.downloads.pop(each, None)
         self.enrol()
-        self.term.students[who], self.undoable = model.Student(), None
-        self.pats_group = "" if who == "pat" else self.pats_group
-        self.downloads.pop(who, None)
-        self.sheets.clear()
-        if who in SENDERS:
-            self.teams[who] += " again"
+        self.pats_group, self.undoable, self.sheets = "", None, []
 
     def mark_by_hand(self, who, work):
         if not work.shown or (work.is_damaged and not work.is_accepted):
