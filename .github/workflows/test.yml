@@ -19,6 +19,16 @@ jobs:
           python-version: ${{ matrix.python }}
       - run: .ci/run
 
+  lowest-versions:
+    runs-on: ubuntu-latest
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - run: make test-lowest
+
   # Not yet run: nobody has had a macOS or Windows machine to try it on.
   smoke:
     runs-on: ${{ matrix.os }}

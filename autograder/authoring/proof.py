@@ -1,12 +1,18 @@
 """Proves a release: model answers earn everything, untouched ones nothing, and checks are sound."""
 
+import ast
 import builtins
+import math
 from collections import Counter
 from collections.abc import Collection, Iterator
+from fnmatch import fnmatch
 from pathlib import Path
 
+from nbgrader.coursedir import CourseDirectory
+
 from autograder.authoring.strength import strength_of
-from autograder.course.assignment import Assignment, Lesson
+from autograder.course.assignment import Assignment, role_of
+from autograder.course.files import by_name
 from autograder.course.folder import EXERCISES, Course
 from autograder.errors import BoneyardError, in_a_line
 from autograder.exercises import added_names
@@ -17,6 +23,7 @@ from autograder.ledger.results import Result
 from autograder.rebuild.hand_in import HandInFiles
 from tabletop.display.telling import as_text, error_text
 from tabletop.engine.observation import MOST_CHARACTERS, MOST_ITEMS, Observation
+from tabletop.notebooks import as_python, cells_of, id_of, nbgrader_of, parses
 from tabletop.verdicts.checks import Check, exercise_of
 from tabletop.verdicts.values import NEARLY_ZERO, Compound, parts_within, value_of
 
@@ -30,19 +37,37 @@ def require_proof(course: Course, assignment: Assignment) -> list[str]:
         own = sorted({*map(exercise_of, used)}.intersection(added_names(course.root)))
         audited = [(references.exercise(name), references.reference(name)) for name in own]
         faults = [fault for each in audited for fault in faults_in(*each)]
-        _refuse_if(faults, assignment, course.root / EXERCISES)
+        refuse_if(faults, assignment.name, course.root / EXERCISES)
         warnings = _prove_marks(grader)
         warnings += [doubt for each in audited for doubt in doubts_about(*each, used)]
         reports = [strength_of(course, assignment, references, name) for name in own]
     return [*warnings, *filter(None, reports)]
 
 
-def _refuse_if(faults: list[str], assignment: Assignment, folder: Path) -> None:
+def refuse_if(faults: list[str], assignment: str, folder: Path) -> None:
     if faults:
         raise BoneyardError(
-            f"{assignment.name} was not released, and the last release stands. Put this right in "
+            f"{assignment} was not released, and the last release stands. Put this right in "
             f"{folder}, and release again:\n" + "\n".join(faults)
         )
+
+
+def faults_in_source(course: Course, name: str) -> Iterator[str]:
+    """What nbgrader would pass over, or refuse without saying where."""
+    ignored = [".*", *CourseDirectory(config=course.config).ignore]
+    for file, path in by_name(course.source(name)).items():
+        is_ignored = any(fnmatch(part, each) for part in file.split("/") for each in ignored)
+        cells = cells_of(path) if file.endswith(".ipynb") and not is_ignored else []
+        marked = [cell for cell in cells if role_of(cell) not in ("fixed", "answer")]
+        if marked and "/" in file:
+            yield (
+                f"{file} has marks, but a notebook in a subfolder is not handed out. Move it up, "
+                "or add its folder to c.CourseDirectory.ignore."
+            )
+        for cell in (c for c in marked if nbgrader_of(c).get("grade") or role_of(c) == "task"):
+            points = nbgrader_of(cell).get("points")
+            if not (isinstance(points, int | float) and 0 <= points < math.inf):
+                yield f"{file}, cell {id_of(cell)}: its points are {points!r}. Give 0 or more."
 
 
 def _prove_marks(grader: Grader) -> list[str]:
@@ -52,17 +77,16 @@ def _prove_marks(grader: Grader) -> list[str]:
     untouched = {name: assignment.released[name] for name in names}
     model, blank = (grader.grade(HandInFiles("", [each])).result for each in (models, untouched))
     faults = [*map(in_a_line, model.attention), *_lost_marks(assignment, model)]
-    warnings: list[str] = []
-    for lesson, told in _free_marks(assignment, blank):
-        # An ordinary nbgrader notebook may give marks away on purpose.
-        (warnings if course.is_adopted and not lesson.uses_kit else faults).append(told)
-    _refuse_if(faults, assignment, course.source(assignment.name))
-    return [*warnings, *_doubts(assignment, model, blank)]
+    faults += _unable_to_fail(assignment, blank)
+    refuse_if(faults, assignment.name, course.source(assignment.name))
+    return [*_doubts(assignment, model, blank)]
 
 
 def _doubts(assignment: Assignment, model: Result, blank: Result) -> Iterator[str]:
     for lesson in assignment.lessons:
-        for name in (name for name, test in lesson.tests.items() if not test.checks):
+        for name in (
+            name for name, test in lesson.tests.items() if not (test.checks or test.is_free)
+        ):
             # A plain test that passes has a note only if it cannot fail as it seems to.
             found = (each.verdicts[lesson.name].get(name) for each in (model, blank))
             notes = [verdict.note for verdict in found if verdict and verdict.passed]
@@ -86,12 +110,23 @@ def _lost_marks(assignment: Assignment, model: Result) -> Iterator[str]:
             )
 
 
-def _free_marks(assignment: Assignment, blank: Result) -> Iterator[tuple[Lesson, str]]:
+def _unable_to_fail(assignment: Assignment, blank: Result) -> Iterator[str]:
     for lesson in assignment.lessons:
-        for name in lesson.tests:
-            if blank.scores[lesson.name][name]:
-                told = "an untouched notebook earns marks, so it tests nothing."
-                yield lesson, f"{lesson.name}, cell {name}: {told}"
+        for name, test in lesson.tests.items():
+            if test.is_free:
+                continue
+            python = as_python(test.asserts)
+            match ast.parse(python).body[-1:] if parses(python) else []:
+                case [ast.Expr(ast.Compare() | ast.UnaryOp(ast.Not()) as last)]:
+                    yield (
+                        f"{lesson.name}, cell {name}: it ends in `{ast.unparse(last)}`, which "
+                        "earns the marks even when it is False. Put `assert` before it."
+                    )
+                case _ if blank.scores[lesson.name][name]:
+                    yield (
+                        f"{lesson.name}, cell {name}: an untouched notebook earns marks, so it "
+                        "tests nothing. Make it fail there, or add the comment `# free marks`."
+                    )
 
 
 def faults_in(exercise: Exercise, reference: Reference) -> Iterator[str]:

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from autograder.authoring.generation import convert
 from autograder.authoring.kit import copy_kit, refresh_kit, uses_kit, uses_the_games
-from autograder.authoring.proof import require_proof
+from autograder.authoring.leaks import leaks_in
+from autograder.authoring.proof import faults_in_source, refuse_if, require_proof
 from autograder.course.assignment import Assignment
 from autograder.course.files import by_name, read_notebook, short_digest, write_notebook, zipped
 from autograder.course.folder import KIT, Course, bundled
-from autograder.course.rubrics import require_no_rubrics
 from autograder.errors import BoneyardError
 from autograder.ledger.database import Ledger, scratch_folder
 from autograder.ledger.releases import assignment_from, lesson_from, record_release
@@ -23,8 +23,10 @@ def release(ledger: Ledger, name: str, prove: bool = True, drop_marks: bool = Fa
     """Record it, and write `release/<name>` and the students' zip. Gives any warnings."""
     course = ledger.course
     course.require(name)
+    refuse_if([*faults_in_source(course, name)], name, course.source(name))
     with scratch_folder(ledger) as scratch:
         assignment = _generate(course, name, staged := scratch / "release" / name, prove)
+        refuse_if([*leaks_in(assignment)], name, course.source(name))
         warnings = require_proof(course, assignment) if prove else []
         if not drop_marks:
             _require_marked_cells(ledger, assignment)
@@ -41,7 +43,6 @@ def _generate(course: Course, name: str, staged: Path, prove: bool) -> Assignmen
     saved = convert(course, name, staged, leave_out=[KIT] if has_kit else [])
     if has_kit:
         copy_kit(course, name, staged)
-    require_no_rubrics(staged)
     for path in (paths := sorted(staged.glob("*.ipynb"))):
         # So that a student's copy tells which cells they were given, and where.
         notebook = read_notebook(path)

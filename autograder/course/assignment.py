@@ -63,6 +63,11 @@ class TestCell(NamedTuple):
     checks: tuple[str, ...]
     asserts: str
 
+    @property
+    def is_free(self) -> bool:
+        """Does the instructor say that it is meant to give everyone its marks?"""
+        return bool(re.search(r"(?i)#.*\bfree marks?\b", self.asserts))
+
 
 @dataclass(frozen=True)
 class Lesson:

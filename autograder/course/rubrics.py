@@ -11,10 +11,8 @@ In a code cell each line is a comment.
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 
-from autograder.errors import BoneyardError
-from tabletop.notebooks import Cell, cells_of, id_of, nbgrader_of, text_of
+from tabletop.notebooks import Cell, nbgrader_of, text_of
 
 _HEADING = re.compile(r"[#*_\s]*rubric[*_:\s]*", re.IGNORECASE)
 _BULLET = re.compile(r"[#\s]*(?:[-*+]|\d+[.)])\s+(.*)")
@@ -119,17 +117,6 @@ def with_rubric(cell: Cell, points: Sequence[Point]) -> str:
     else:
         lines += ["", *block]
     return "\n".join(lines)
-
-
-def require_no_rubrics(release: Path) -> None:
-    """Stop a release that would give students the rubric of an answer."""
-    for path in sorted(release.glob("*.ipynb")):
-        for cell in cells_of(path):
-            if nbgrader_of(cell).get("solution") and rubric_in(text_of(cell)).points:
-                raise BoneyardError(
-                    f"Students would see the rubric of {id_of(cell)} in {path.name}, so the last "
-                    "release stands. Move the rubric above the line END SOLUTION."
-                )
 
 
 def _find(lines: list[str]) -> tuple[slice, list[str]]:

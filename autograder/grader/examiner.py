@@ -157,7 +157,7 @@ def search(runs: StandInRuns, verdicts: Mapping[str, Verdict]) -> Outcome | None
     exercise = runs.exercise
     failing = [each for each in verdicts.values() if not each.passed]
     cells = runs.answers.get(exercise.name)
-    if not (failing and cells and is_searched(exercise.name, exercise.checks)):
+    if not (failing and cells and is_searched(exercise.checks)):
         return None
     if all(x.failure and x.failure.observed.error == "NotImplementedError" for x in failing):
         return None

@@ -19,7 +19,16 @@ from autograder.sandbox.inside.messages import CellRun, RunCell, Start
 from autograder.sandbox.runner import Sandbox
 from autograder.sandbox.session import run_cells
 from tabletop.engine.loading import Source, statements_of
-from tabletop.notebooks import Cell, as_python, cells_of, id_of, statements_in, text_of
+from tabletop.notebooks import (
+    SKIP_TAG,
+    Cell,
+    as_python,
+    cells_of,
+    id_of,
+    statements_in,
+    tags_of,
+    text_of,
+)
 
 # What each code cell did, by its place in the notebook.
 Runs = dict[int, CellRun]
@@ -93,9 +102,9 @@ class NotebookRunner(ExitStack):
 
 def _steps(lesson: Lesson, cell: Cell) -> Iterator[RunCell]:
     """In the kit's lessons an accident costs only its own statement, as it does in their checks."""
-    if cell["cell_type"] != "code":
-        return
     role = role_of(cell)
+    if cell["cell_type"] != "code" or (role == "fixed" and SKIP_TAG in tags_of(cell)):
+        return
     code = lesson.tests[id_of(cell)].asserts if role == "test" else text_of(cell)
     if code.strip() and (role in ("test", "written") or not lesson.uses_kit):
         yield RunCell(code, is_test=role == "test")

@@ -18,6 +18,10 @@ from tabletop.verdicts.model import Failure, Verdict
 Marked = tuple[float | None, Verdict]
 
 Outputs = list[dict[str, Any]]
+_WRAPPED = re.compile(
+    r"(?:np\.(?:u?int|float|long)\w*|array|tensor|Decimal|Fraction)"
+    r"\('?(-?[\d.]+(?:e[-+]?\d\d?)?)'?(?:, (\d+))?(?:, dtype=[\w.]+)?\)"
+)
 _IS_JSON = re.compile(r"application/(.*\+)?json")
 
 
@@ -47,7 +51,10 @@ def mark_test(lesson: Lesson, cell: Cell, run: CellRun | None, ignored: str = ""
         return 0.0, replace(verdict, status="failed", failure=Failure("", "", "", observed=seen))
     for output in run.outputs:
         if output.kind == "execute_result":
-            return _by_value(cell, str(output.data.get("text/plain", "")))
+            value = str(output.data.get("text/plain", ""))
+            if value in ("False", "np.False_") and not lesson.tests[id_of(cell)].is_free:
+                return not_marked(cell, "It ends in False, with no `assert` to make it fail.")
+            return _by_value(cell, value)
         is_ignored = lesson.uses_kit or (ignored and re.search(ignored, output.text))
         if output.kind == "stderr" and not is_ignored:
             said = output.text.strip()[:200]
@@ -70,20 +77,24 @@ def _passed(cell: Cell) -> Verdict:
 def _by_value(cell: Cell, value: str) -> Marked:
     """nbgrader takes a number from 0 up for partial credit, and anything else for a pass."""
     points = points_of(cell) or 0.0
-    try:
-        earned = float(value)
-    except ValueError:
-        earned = None
+    earned = _number_in(value)
     if earned is not None and earned > points:
         return not_marked(cell, f"It gave {value[:50]}, which is more than its marks.")
     if earned is not None and 0 <= earned < points:
         return earned, no_marks(cell, f"It earned {earned:g} of {points:g}.")[1]
-    if earned != points and (
-        earned is not None or re.fullmatch(r"(np\.)?(False|True|\w+\(-?[\d.]+\))_?", value)
-    ):
+    if earned != points and (earned is not None or value in ("True", "np.True_")):
         note = f"It ends in {value[:50]}, which nbgrader takes for a pass, whatever the value."
         return points, replace(_passed(cell), note=note)
     return points, _passed(cell)
+
+
+def _number_in(shown: str) -> float | None:
+    """Of any type of number, such as `np.int64(3)` or `Fraction(1, 2)`."""
+    top, bottom = found.groups("1") if (found := _WRAPPED.fullmatch(shown)) else (shown, "1")
+    try:
+        return float(top) / float(bottom)
+    except (ValueError, ZeroDivisionError):
+        return None
 
 
 def autograded(

@@ -11,7 +11,7 @@ from autograder.errors import with_step
 from autograder.rebuild.documents import Document, FileCell
 from autograder.rebuild.lesson_copy import LessonCopy, StudentCell, essence
 from autograder.rebuild.reading import read_as, sets_out_to_define
-from tabletop.notebooks import Cell, id_of, statements_in, text_of
+from tabletop.notebooks import SKIP_TAG, Cell, id_of, statements_in, text_of
 
 Notebook = list[dict[str, Any]]
 
@@ -79,7 +79,8 @@ def _content(content: FileCell) -> dict[str, Any]:
 def _new_cell(content: FileCell) -> dict[str, Any]:
     if content.kind == "code":
         never_run: dict[str, Any] = {"outputs": [], "execution_count": None}
-        return {"cell_type": "code", "metadata": {}} | never_run | _content(content)
+        metadata = {"tags": [SKIP_TAG]} if content.is_skipped else {}
+        return {"cell_type": "code", "metadata": metadata} | never_run | _content(content)
     return {"cell_type": "markdown", "metadata": {}} | _content(content)
 
 

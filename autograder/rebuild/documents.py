@@ -10,7 +10,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from autograder.course.settings import MEGABYTE, InputLimits
-from tabletop.notebooks import parses
+from tabletop.notebooks import SKIP_TAG, parses
 
 # What an LMS or a browser adds to a name that it has seen before.
 COPY_NUMBER = re.compile(r"( ?\(\d+\)|-\d+)$")
@@ -41,6 +41,7 @@ class FileCell:
     attachments: dict[str, Any] = field(default_factory=dict)
     marks: dict[str, Any] = field(default_factory=dict)
     saved_errors: tuple[str, ...] = ()
+    is_skipped: bool = False
 
 
 @dataclass(eq=False)
@@ -155,6 +156,7 @@ def _cell(cell: dict[str, Any]) -> FileCell:
         attachments,
         marks,
         tuple(_field(output, "ename", str) for output in _field(cell, "outputs", list)),
+        SKIP_TAG in _field(_field(cell, "metadata", dict), "tags", list),
     )
 
 

@@ -27,6 +27,7 @@ _OURS = b'<meta name="generator" content="Boneyard">'
 
 def bring_up_to_date(ledger: Ledger, name: str) -> list[Standing]:
     """What a command ends with: store its facts, and write every copy again."""
+    ledger.release(name)
     # Slip days that one assignment uses are not there for the next.
     return bring_all_up_to_date(
         ledger, {name, *(released(ledger) if ledger.rules(name).late.slip_days else ())}

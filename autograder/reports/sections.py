@@ -22,11 +22,14 @@ class Sum(NamedTuple):
     earned: float | None
     possible: float
     extra: float
+    has_failed: bool = False
 
     @property
     def tone(self) -> Literal["full", "part", "none", "waiting"]:
         if self.earned is None:
             return "waiting"
+        if self.has_failed and not self.possible:
+            return "none"
         return "full" if self.earned >= self.possible else "part" if self.earned > 0 else "none"
 
 
@@ -47,7 +50,9 @@ class CheckRow:
 
     @property
     def sum(self) -> Sum:
-        return added_up([self.mark])
+        return added_up([self.mark])._replace(
+            has_failed=bool(self.verdict and not self.verdict.passed)
+        )
 
     @property
     def is_right(self) -> bool:
@@ -78,7 +83,12 @@ class ExerciseSection:
 
     @property
     def sum(self) -> Sum | None:
-        return added_up([check.mark for check in self.checks]) if self.checks else None
+        total = added_up([check.mark for check in self.checks])
+        return (
+            total._replace(has_failed=not all(c.is_right for c in self.checks))
+            if self.checks
+            else None
+        )
 
 
 @dataclass(frozen=True)

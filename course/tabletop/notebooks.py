@@ -17,6 +17,8 @@ Cell = Mapping[str, Any]
 Read = Callable[[str], str | None]
 
 DEMO_TAG = "demo"
+# nbgrader does not run a cell that has this tag.
+SKIP_TAG = "skip-execution"
 _UNREADABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 _DEFINITIONS = (ast.ClassDef, ast.FunctionDef)
 # These magics run or save the Python that follows them.
@@ -63,11 +65,14 @@ def id_of(cell: Cell) -> str:
     return str(nbgrader_of(cell).get("grade_id", ""))
 
 
+def tags_of(cell: Cell) -> set[str]:
+    return {*map(str, (cell.get("metadata") or {}).get("tags") or ())}
+
+
 def is_provided(cell: Cell) -> bool:
     """Is this a demonstration, a test or a locked cell, and so not the student's own?"""
     marks = nbgrader_of(cell)
-    tags = (cell.get("metadata") or {}).get("tags") or ()
-    fixed = marks.get("grade") or marks.get("locked") or DEMO_TAG in tags
+    fixed = marks.get("grade") or marks.get("locked") or {DEMO_TAG, SKIP_TAG} & tags_of(cell)
     return bool(fixed) and not marks.get("solution")
 
 

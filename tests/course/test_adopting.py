@@ -6,7 +6,7 @@ from autograder.authoring.synthetic import Work
 from autograder.course.files import files_under
 from autograder.course.folder import Course, nbgraders_root
 from tests.support.commands import boneyard, configure, exported, hand_in
-from tests.support.ordinary import ANSWER, graded, ordinary_course, write_notebook
+from tests.support.ordinary import ordinary_course
 
 THEIR_WAYS = [
     "c.CourseDirectory.source_directory = 'masters'",
@@ -92,22 +92,6 @@ def test_a_folder_that_is_no_course_is_left_as_it_was(tmp_path):
     (tmp_path / "nbgrader_config.py").write_text("c.Broken(", encoding="utf-8")
     assert "cannot be read" in boneyard(tmp_path, "adopt", fails=True)
     assert list(contents(tmp_path)) == ["nbgrader_config.py"]
-
-
-def test_a_release_warns_of_tests_that_cannot_fail_and_cells_that_cannot_run(tmp_path):
-    course = adopted(tmp_path)
-    write_notebook(
-        course.source("ps1") / "more.ipynb",
-        graded("import not_installed_here as absent\nabsent.start()", "start"),
-        graded(ANSWER, "double", solution=True),
-        graded("double(2) == 5", "bare", points=1),
-        graded("1 if double(2) == 5 else -1", "negative", points=1),
-        graded("assert True", "free", points=1),
-    )
-    told = boneyard(course, "release", "ps1")
-    assert "cell bare: It ends in False" in told and "cell negative: It ends in -1" in told
-    assert "cell free: an untouched notebook earns marks" in told and "not_installed_here" in told
-    assert "doubling" not in told
 
 
 def test_jupyters_shared_settings_count_and_do_not_lead_next_year_back(tmp_path, monkeypatch):

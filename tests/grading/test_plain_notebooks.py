@@ -3,11 +3,13 @@
 import json
 
 import pytest
-from nbformat.v4 import new_markdown_cell
+from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from autograder.course.assignment import Lesson
 from autograder.course.folder import Course, bundled
 from autograder.grader.notebooks import must_run
+from autograder.grader.test_cells import mark_test
+from autograder.sandbox.inside.messages import CellRun, Output
 from tabletop.notebooks import cells_of
 from tests.grading.conftest import grading
 from tests.support.commands import boneyard
@@ -26,7 +28,7 @@ def ps1(tmp_path_factory):
     cells = graded(ANSWER, "q1", solution=True), graded(test, "t1", 2)
     write_notebook(root / "source/ps1/problem.ipynb", *cells)
     other = graded(ANSWER.replace("double", "twice"), "q1", solution=True)
-    cells = new_markdown_cell("Again"), other, graded("twice(1) == 2", "t1", 1)
+    cells = new_markdown_cell("Again"), other, graded("(twice(1) == 2).__bool__()", "t1", 1)
     write_notebook(root / "source/ps1/second.ipynb", *cells)
     write_notebook(root / "source/ps1/essay.ipynb", prose("Because.", "q1", 1))
     boneyard(root, "adopt")
@@ -122,3 +124,35 @@ def test_another_language_is_refused_by_name(tmp_path):
 
 def test_an_answer_in_a_blank_notebook_is_found_by_what_it_defines(ps1):
     assert ps1("", **{"mine.ipynb": notebook_of(RIGHT)}).result.scores["problem"] == {"t1": 2}
+
+
+def test_a_cell_that_the_student_tagged_to_be_skipped_is_not_run(ps1):
+    cells = graded(RIGHT, "q1", solution=True), new_code_cell("double = None")
+    cells[1].metadata.tags = ["skip-execution"]
+    result = ps1("", **{"problem.ipynb": json.dumps({"cells": cells}).encode()}).result
+    assert result.scores["problem"] == {"t1": 2}
+
+
+def test_a_test_that_ends_in_false_gives_no_mark(ps1):
+    wrong = json.dumps(
+        {"cells": [new_markdown_cell("Again"), graded("twice = abs", "q1", solution=True)]}
+    )
+    result = ps1(RIGHT, **{"second.ipynb": wrong.encode()}).result
+    assert result.scores["second"] == {"t1": None} and "ends in False" in result.attention[0]
+
+
+@pytest.mark.parametrize(
+    ("shown", "score"),
+    [
+        ("np.int64(0)", 0),
+        ("np.float32(1.5)", 1.5),
+        ("Fraction(1, 2)", 0.5),
+        ("Decimal('3')", 3),
+        ("array(2)", 2),
+        ("Point(0)", 4),
+    ],
+)
+def test_a_tally_counts_whatever_its_type_of_number(shown, score):
+    run = CellRun([Output("execute_result", "", {"text/plain": shown})])
+    cell = graded("tally", "t", 4)
+    assert mark_test(Lesson("a", [cell], {}), cell, run)[0] == score

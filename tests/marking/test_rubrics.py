@@ -1,5 +1,3 @@
-import json
-
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell
 from nbgrader.preprocessors import ClearMarkScheme, ClearSolutions
@@ -7,12 +5,10 @@ from nbgrader.preprocessors import ClearMarkScheme, ClearSolutions
 from autograder.course.rubrics import (
     Point,
     Rubric,
-    require_no_rubrics,
     rubric_in,
     with_rubric,
     without_rubric,
 )
-from autograder.errors import BoneyardError
 
 POINTS = (Point("Names `play`", 1, "a"), Point("Says why (in any words)", 0.5, "b"))
 ANSWER, TASK = {"solution": True, "grade": True}, {"task": True}
@@ -63,11 +59,3 @@ def test_a_rubric_is_written_where_nbgrader_removes_it(new_cell, marks, text):
     for step in (ClearSolutions(), ClearMarkScheme()):
         step.preprocess_cell(cell, {"language": "python"}, 0)
     assert "Rubric" not in cell.source and "play" not in cell.source
-
-
-def test_a_rubric_that_students_would_get_stops_the_release(tmp_path):
-    marks = {"nbgrader": ANSWER | {"grade_id": "why"}}
-    cell = new_markdown_cell("YOUR ANSWER HERE\nRubric\n- (1) Right", metadata=marks)
-    (tmp_path / "one.ipynb").write_text(json.dumps({"cells": [cell]}), encoding="utf-8")
-    with pytest.raises(BoneyardError, match=r"rubric of why in one\.ipynb"):
-        require_no_rubrics(tmp_path)

@@ -78,9 +78,9 @@ def mistake_behind(checks: Sequence[Check], verdict: Verdict, subject: Subject) 
     return own_mistake(check, subject) or diagnosis.named(verdict, subject, own, rules)
 
 
-def is_searched(exercise: str, checks: Sequence[Check]) -> bool:
-    """Repairs are looked for wherever scenarios decide, unless finding the fault is the task."""
-    return guide(exercise).searched and all(isinstance(each.main, Trial) for each in checks)
+def is_searched(checks: Sequence[Check]) -> bool:
+    """Repairs are looked for wherever scenarios alone decide."""
+    return all(isinstance(each.main, Trial) for each in checks)
 
 
 def _part(exercise: str, module: str) -> Any:

@@ -167,7 +167,7 @@ def _search(
     exercise: str, verdicts: dict[str, Verdict], namespace: Namespace, cells: list[str], budget: int
 ) -> Outcome | None:
     recorded = recording(exercise)
-    if not (cells and is_searched(exercise, recorded.checks)):
+    if not (cells and is_searched(recorded.checks)):
         return None
     if _REACHES_OUT.search(re.sub(r"#.*", "", "\n".join(cells))):
         return None

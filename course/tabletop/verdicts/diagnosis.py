@@ -86,15 +86,10 @@ class Advice(NamedTuple):
 
 @dataclass(frozen=True)
 class Guide:
-    """What is known of one exercise's mistakes. The first whose sign is seen is named.
-
-    Where finding the fault is the exercise, `searched=False` switches off the search for
-    repairs, and with it error carried forward.
-    """
+    """What is known of one exercise's mistakes. The first whose sign is seen is named."""
 
     advice: Sequence[Advice] = ()
     mistakes: list[Mistake] = field(default_factory=list)
-    searched: bool = True
 
     def mistake(self, checks: str, title: str, section: str = "") -> Callable[[Sign], Mistake]:
         """Decorates a sign. Its name is the mistake's id, and its docstring the student's hint."""
