@@ -21,7 +21,7 @@ import msgspec
 from autograder.errors import BoneyardError
 
 # Among more code pages than these, the guess for a short text is often wrong.
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
 
 
 def write_whole(path: Path, content: bytes) -> None:
@@ -91,9 +91,16 @@ def short_digest(value: object) -> str:
     return hashlib.sha256(ascii(msgspec.to_builtins(value)).encode()).hexdigest()[:16]
 
 
+def reading_of(content: bytes, encoding: str = "") -> charset_normalizer.CharsetMatch | None:
+    """Text as editors and spreadsheets save it, with its encoding. None if this is no text."""
+    allowed = [encoding] if encoding else _ENCODINGS
+    found = charset_normalizer.from_bytes(content, cp_isolation=allowed, threshold=1)
+    # No other encoding is valid UTF-8 by chance, however odd the text looks.
+    return max(found, key=lambda e: e.encoding == "utf_8" and e.multi_byte_usage > 0, default=None)
+
+
 def decoded(content: bytes) -> str:
-    """Text as editors and spreadsheets save it. It is empty if this is no text."""
-    return str(charset_normalizer.from_bytes(content, cp_isolation=ENCODINGS).best() or "")
+    return str(reading_of(content) or "")
 
 
 def zipped(files: Mapping[str, bytes]) -> bytes:

@@ -14,9 +14,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self
 
-import charset_normalizer
-
-from autograder.course.files import ENCODINGS
+from autograder.course.files import reading_of
 from autograder.errors import BoneyardError
 
 _SNIFFED = 20_000
@@ -100,10 +98,8 @@ class Sheet:
     def _as_csv(cls, name: str, content: bytes, encoding: str) -> Self:
         import clevercsv  # Slow to load, and `--help` loads this module.
 
-        allowed = [encoding] if encoding else ENCODINGS
-        if (best := charset_normalizer.from_bytes(content, cp_isolation=allowed).best()) is None:
+        if (best := reading_of(content, encoding)) is None or "\0" in (text := str(best)):
             raise BoneyardError(f"{name} is not in the expected encoding. Save it as CSV UTF-8.")
-        text = str(best)
         dialect = clevercsv.Sniffer().sniff(text[:_SNIFFED], delimiters=[*",;\t|"])
         separator = (dialect and dialect.delimiter) or ","
         spaced = bool(re.search(f'{re.escape(separator)} +"', text))

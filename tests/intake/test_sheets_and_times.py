@@ -171,3 +171,11 @@ def test_unclear_times_are_not_guessed(text, zone, cause):
 def test_the_penalty_has_a_grace_period_and_a_cap(minutes, lost):
     rule = LatePenalty(share_per_day=0.1, grace_minutes=15, cap=0.25)
     assert rule.late_submission_penalty("ada", 10, 60 * minutes) == pytest.approx(lost)
+
+
+def test_odd_text_in_utf_8_is_read_as_that_and_a_nul_is_refused(saved):
+    name = "撂兼嚎蛊" * 3
+    text = f"Identifier,Full name,Grade,Maximum Grade\nParticipant 7,{name},,20\n"
+    assert SYSTEMS["moodle"].read_sheet(saved(text), "pig", "", None).people["7"].name == name
+    with pytest.raises(BoneyardError, match="Save it as CSV"):
+        read_roster(saved("id,name\n1,Zoë Ng\n2,Ada\0 Example\n"))
