@@ -7,16 +7,15 @@ dependencies:
   - python>=3.11.4,<3.14
   - alembic>=1.13
   - anywidget>=0.9.18
-  - charset-normalizer>=3.5.3
+  - charset-normalizer>=3.5.2
   - clevercsv>=0.8.3
-  - dateparser>=1.5.1
   - filelock>=3.16
   - ipykernel>=6.29
   - ipython>=8.20
   - ipywidgets>=8.1
   - jinja2>=3.1
   - jupyter_core>=5.7
-  - jupyter_server>=2.21.3
+  - jupyter_server>=2.21.1
   - jupyterlab>=4.4
   - jupytext>=1.16
   - markdown-it-py>=3.0
@@ -39,3 +38,6 @@ dependencies:
   - tornado>=6.4
   - traitlets>=5.14
   - typer>=0.16
+  - pip:
+      # Earlier versions, such as conda-forge's 1.4.3, misread some times.
+      - dateparser>=1.5.1
