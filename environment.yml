@@ -8,7 +8,6 @@ dependencies:
   - alembic>=1.13
   - anywidget>=0.9.18
   - charset-normalizer>=3.5.2
-  - clevercsv>=0.8.3
   - filelock>=3.16
   - ipykernel>=6.29
   - ipython>=8.20
@@ -39,5 +38,6 @@ dependencies:
   - traitlets>=5.14
   - typer>=0.16
   - pip:
+      - clevercsv>=0.8.3
       # Earlier versions, such as conda-forge's 1.4.3, misread some times.
       - dateparser>=1.5.1
