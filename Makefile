@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo lab test test-long test-lowest lint accuracy notebooks screenshots
+.PHONY: demo lab test test-long test-wide test-lowest lint accuracy notebooks screenshots
 
 demo: .venv/installed
 	$(BIN)/boneyard demo
@@ -10,16 +10,19 @@ lab: .venv/installed
 	$(BIN)/boneyard learn
 
 test: .venv/installed-test
-	$(BIN)/python -m pytest -n auto -m "not long"
+	$(BIN)/python -m pytest -n auto -m "not long and not wide"
 
 test-long: .venv/installed-test
-	$(BIN)/python -m pytest -n auto -m long
+	$(BIN)/python -m pytest -n auto -m "long and not wide"
+
+test-wide: .venv/installed-test
+	$(BIN)/python -m pytest -n auto -m wide
 
 test-lowest:
 	$(PYTHON) -m venv .venv-lowest
 	$(PYTHON) tools/lowest_versions.py > .venv-lowest/lowest.txt
 	.venv-lowest/bin/python -m pip install --quiet -c .venv-lowest/lowest.txt -e '.[test]'
-	.venv-lowest/bin/python -m pytest -n auto -m "not long"
+	.venv-lowest/bin/python -m pytest -n auto -m "not long and not wide"
 
 lint: .venv/installed-test
 	$(BIN)/ruff check .
