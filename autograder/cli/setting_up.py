@@ -146,6 +146,9 @@ def release(
     drop_marks: Annotated[
         bool, typer.Option("--drop-marks", help="Remove cells even if they have manual marks.")
     ] = False,
+    gradescope: Annotated[
+        bool, typer.Option("--gradescope", help="Also write an autograder for Gradescope.")
+    ] = False,
 ) -> None:
     """Generate an assignment again after edits, prove it, and pack the students' zip."""
     from autograder.authoring import release
@@ -160,6 +163,10 @@ def release(
     console.print("The model answers earn every mark.")
     warn(warnings, console)
     console.print(f"To hand out: {course.handout(assignment)}")
+    if gradescope:
+        from autograder.authoring.gradescope.packing import write_autograder
+
+        console.print(*write_autograder(ledger, assignment), sep="\n")
     if course.students_with_work(assignment):
         console.print(f"To apply it to the work that is in: boneyard grade {assignment}")
 

@@ -135,7 +135,7 @@ class Recording:
         reference: Observer,
     ) -> Self:
         """Record the visible part of these checks, and nothing of the hidden part."""
-        visible = [_visible_part(check) for check in checks]
+        visible = [visible_part(check) for check in checks]
         expected: dict[str, Observation] = {}
         # A trial at a time, as a student runs them, so that `random` gives the same numbers.
         for trial in (trial for check in visible for trial in check.trials):
@@ -156,7 +156,7 @@ class Recording:
         return [self.expected[scenario] for scenario in scenarios]
 
 
-def _visible_part(check: Check) -> Check:
+def visible_part(check: Check) -> Check:
     return replace(
         check,
         main=check.main.without_hidden(),
