@@ -35,6 +35,7 @@ class RunLimits(Configurable):
         config=True
     )
     isolate = Bool(True, help="Isolate the code, where the system can.").tag(config=True)
+    user = Int(0, min=0, help="For root, on Linux: a user id to run the code as.").tag(config=True)
 
 
 class InputLimits(Configurable):

@@ -59,6 +59,8 @@ class Sandbox:
             processes.readable(limits.processes > 0)
             + [str(Path(p).resolve()) for p in limits.readable],
             processes.private(private),
+            user=limits.user,
+            filters_calls=limits.isolate and bool(limits.user),
         )
         self._new_starter = partial(ForkServer if fork else OneByOne, self._settings, libraries)
         self._starter = self._new_starter()

@@ -26,6 +26,8 @@ class Settings(msgspec.Struct):
     scratch: str
     readable: list[str]
     private: list[str]
+    user: int = 0
+    filters_calls: bool = False
 
 
 class Load(msgspec.Struct, tag=True):
