@@ -24,6 +24,7 @@ dependencies:
   - nbformat>=5.10
   - nbgrader>=0.9.5,<0.10
   - nbval
+  - nh3>=0.3
   - numpy>=1.26
   - openpyxl>=3.1
   - pathvalidate>=3.2
@@ -41,3 +42,4 @@ dependencies:
       - clevercsv>=0.8.3
       # Earlier versions, such as conda-forge's 1.4.3, misread some times.
       - dateparser>=1.5.1
+      - latex2mathml>=3.81

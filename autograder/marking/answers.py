@@ -5,17 +5,16 @@ import re
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import takewhile
 from typing import Any
 
 import numpy as np
 
-from autograder.course.assignment import role_of
 from autograder.course.files import short_digest
 from autograder.course.questions import Question
 from autograder.ledger.facts import Examined
 from autograder.ledger.store import Store
-from tabletop.notebooks import Cell, cells_of, id_of, text_of
+from autograder.reports.answers import answer_cells
+from tabletop.notebooks import Cell, text_of
 
 _LINK = re.compile(r"\]\(\s*<?(?!attachment:|data:|https?:)|<img", re.IGNORECASE)
 _SHOWN = ("cell_type", "source", "attachments", "outputs")
@@ -36,36 +35,14 @@ class Answer:
 
 
 def read_answer(store: Store, examined: Examined, question: Question) -> Answer | None:
-    notebook = graded_cells(store, examined, question)
-    place = next((n for n, cell in enumerate(notebook) if id_of(cell) == question.cell), None)
-    if place is None:
+    if (cells := answer_cells(store, examined, question)) is None:
         return None
-    cells = [notebook[place]]
-    if question.is_task:
-        after = list(takewhile(lambda cell: role_of(cell) != "task", notebook[place + 1 :]))
-        cells = own_cells(after, question)
     content: list[Any] = [question.key, *map(_content, cells)]
     if question.is_task or _LINK.search(text_of(cells[0])):
         # These can rest on anything that was handed in, so only a group's copies are identical.
         content.append(examined.hand_in)
     shown: list[Cell] = [{name: cell[name] for name in _SHOWN if name in cell} for cell in cells]
     return Answer(shown, short_digest(json.dumps(content, sort_keys=True)))
-
-
-def graded_cells(store: Store, examined: Examined, question: Question) -> list[Cell]:
-    notebook = examined.notebooks.get(question.lesson.name)
-    return cells_of(store.path(notebook)) if notebook else []
-
-
-def own_cells(cells: list[Cell], question: Question) -> list[Cell]:
-    """The answers, and the cells that the student added or changed."""
-    released = {text_of(cell).strip() for cell in question.lesson.cells} | {""}
-    return [
-        cell
-        for cell in cells
-        if role_of(cell) in ("answer", "written")
-        or (role_of(cell) == "fixed" and text_of(cell).strip() not in released)
-    ]
 
 
 def _content(cell: Cell) -> Any:

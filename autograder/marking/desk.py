@@ -19,12 +19,12 @@ from autograder.ledger.copies import commit
 from autograder.ledger.database import CourseBusy, Ledger, exclusive
 from autograder.ledger.facts import RubricEdited
 from autograder.marking import views
-from autograder.marking.answers import graded_cells, own_cells
 from autograder.marking.claims import LEASE_SECONDS, Claim, claim_answers
 from autograder.marking.giving import MarkingChange, Refusal, give
 from autograder.marking.piles import ClassAnswers, Pile, Stage
 from autograder.marking.views import Json
-from autograder.reports.html import cells_html
+from autograder.reports.answers import graded_cells, own_cells
+from autograder.reports.cells import cells_html
 
 # A save does not wait long for another command: the page keeps the mark, and tries again.
 _SECONDS_TO_WAIT = 0.5

@@ -26,12 +26,13 @@ from autograder.course.folder import Course
 from autograder.errors import BoneyardError
 from autograder.ledger.opening import open_course
 from autograder.marking.desk import Attend, Deal, Desk, Look, NewRubric, Save
+from autograder.reports.html import TEMPLATES
 from tabletop.display.html import environment
 
 ADDRESS = "boneyard/mark"
 _STATIC = Path(__file__).with_name("static")
 _TYPES = {".js": "text/javascript", ".css": "text/css"}
-_TEMPLATES = environment(_STATIC)
+_TEMPLATES = environment(_STATIC, TEMPLATES)
 _CALLS: dict[str, Any] = {
     "attention": Attend,
     "deal": Deal,
@@ -42,8 +43,8 @@ _CALLS: dict[str, Any] = {
     "rubric": NewRubric,
 }
 _POLICY = (
-    "default-src 'none'; style-src 'self'; connect-src 'self'; img-src data:; "
-    "base-uri 'none'; form-action 'none'; frame-ancestors 'self'; script-src 'self'"
+    "default-src 'none'; connect-src 'self'; img-src data:; "
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'self'"
 )
 
 
@@ -128,7 +129,8 @@ class PageHandler(_Handler):
             modules={f"./{path.name}": f"./{path.name}?{proof}" for path in _STATIC.glob("*.js")},
             hub_user=hub_user,
         )
-        self.set_header("Content-Security-Policy", f"{_POLICY} 'nonce-{nonce}'")
+        ours = (f"{kind}-src 'self' 'nonce-{nonce}'" for kind in ("style", "script"))
+        self.set_header("Content-Security-Policy", "; ".join([_POLICY, *ours]))
         self.finish(page)
 
 

@@ -1,4 +1,4 @@
-"""What the marking page is sent. The only HTML in it has been through reports/html.py."""
+"""What the marking page is sent. The only HTML in it has been through reports/cells.py."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -14,7 +14,8 @@ from autograder.lms.sheet import number
 from autograder.lms.who import written_id
 from autograder.marking.giving import marker_of
 from autograder.marking.piles import Pile
-from autograder.reports.html import cells_html, who, with_code
+from autograder.reports.cells import cells_html
+from autograder.reports.html import who, with_code
 
 Json = dict[str, Any]
 _EXCERPT = 160

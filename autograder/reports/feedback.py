@@ -12,15 +12,17 @@ from autograder.course.assignment import cell_key
 from autograder.course.clock import now
 from autograder.course.files import installed_digest, write_whole
 from autograder.course.folder import EXCHANGE_FILES
-from autograder.course.questions import questions_of
+from autograder.course.questions import Question, questions_of
 from autograder.course.settings import Totals
 from autograder.ledger.copies import commit, write_folders
 from autograder.ledger.database import Ledger
 from autograder.ledger.lateness import last_deadline
 from autograder.ledger.opening import released
 from autograder.ledger.standing import Standing
+from autograder.reports.answers import answer_cells
 from autograder.reports.html import page
 from autograder.reports.sections import first_to_fix, sections_of, without_hidden_case
+from tabletop.notebooks import Cell
 
 _OURS = b'<meta name="generator" content="Boneyard">'
 
@@ -96,9 +98,16 @@ class FeedbackPages:
             standing=standing,
             result=result,
             sections=sections,
+            written={each.key: self._written(standing, each) for each in self._questions},
             first=first_to_fix(sections),
             dropped=self._dropped,
         )
+
+    def _written(self, standing: Standing, question: Question) -> list[Cell]:
+        """An output could tell of a hidden test that ran before it."""
+        examined, store = standing.examined, self._ledger.store
+        cells = (examined and answer_cells(store, examined, question)) or []
+        return [{**cell, "outputs": []} for cell in cells] if self._is_open else cells
 
     def _page_names(self, submitted: Path) -> list[str]:
         """Assignment List offers feedback only once every submitted notebook has a page."""

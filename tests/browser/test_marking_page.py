@@ -140,6 +140,9 @@ def test_a_markers_day_by_keyboard(browser, served):
     keys.type("1cSay why, too.")
     keys.press("Escape")
     go_to("<script>alert('Cy')</script>")
+    above, below = (page.locator(f"#answer td mfrac mn >> nth={n}").bounding_box() for n in (0, 1))
+    assert above["y"] + above["height"] <= below["y"]
+    expect(page.locator("#answer td")).to_have_css("border-left-style", "solid")
     keys.type("b")
     expect(page.locator("#comment")).to_have_value("Say why, too.")
     expect(page.locator("#about")).to_contain_text("not saved yet")

@@ -99,7 +99,7 @@ def test_marks_reach_the_gradebook_the_export_and_the_feedback(ana, lab):
     assert (marks["ada"]["total"], marks["bo"]["total"]) == ("3.5", "")
     page = feedback_page(lab, "bo", "lab")
     assert "✗ 0 / 1</span> <span>Says what" in page and "✓ 1 / 1</span> <span>Says why" in page
-    assert "<em>what</em>" in page and "Ana" not in page and "secret plot" not in page
+    assert "*what*" in page and "Ana" not in page and "secret plot" not in page
     assert ana.give("ada", HandMark()) == {} and ana.look("bo")["stage"] == "waiting"
     assert manual_scores(lab) == {} and ana.look("bo")["mark"] == HandMark()
 
@@ -216,3 +216,12 @@ def test_ticks_on_a_task_belong_to_its_hand_in(ana, lab):
     ana.give("cy", HandMark(ticked=()), "one/explore")
     resubmit(lab, "cy", LAB_CLASS["cy"])
     assert ana.look("cy", "one/explore")["mark"] == HandMark(3, ("Has a plot",))
+
+
+def test_the_feedback_shows_what_the_marker_saw_but_no_output_before_the_deadline(lab):
+    page = feedback_page(lab, "di", "lab")
+    assert DOT in page and '<pre class="output">2' in page and "explored = True" in page
+    assert "<mfrac>" in feedback_page(lab, "cy", "lab")
+    boneyard(lab, "due", "lab", "2999-01-01 12:00", "--zone", "UTC")
+    page = feedback_page(lab, "di", "lab")
+    assert "print(size)" in page and 'class="output"' not in page

@@ -33,7 +33,7 @@ DOT = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAW
 LAB_CLASS = {
     "ada": "The list is shared.",
     "bo": "The list  is\nshared. ",
-    "cy": "=1+1 <script>alert('Cy')</script> naïve",
+    "cy": "=1+1 <script>alert('Cy')</script> naïve\n<table><tr><td>$\\frac12$</table>",
     "di": "See ![my picture](attachment:dot.png)",
     "ed": "YOUR ANSWER HERE",
 }

@@ -1,4 +1,4 @@
-// Draws the page. The HTML that the server sends holds a student's words only as escaped text.
+// Draws the page. The HTML that the server sends has been through its sanitiser.
 
 import { $, button, call, counted, make, number } from "./common.js";
 import * as form from "./form.js";
