@@ -18,6 +18,7 @@ import tabletop
 from autograder.sandbox.inside import landlock, seccomp
 from autograder.sandbox.inside.landlock import checked, libc
 from autograder.sandbox.inside.messages import Settings
+from autograder.sandbox.inside.other_user import become_user
 from tabletop.engine.observation import CourseImportError
 from tabletop.engine.rehearsal import rehearse
 
@@ -50,12 +51,17 @@ def shared_rules(settings: Settings) -> int | None:
 def confine(settings: Settings, rules: int | None, folder: str) -> None:
     if sys.platform != "win32":
         _set_resource_limits(settings)
+    if settings.user:
+        become_user(settings, folder)
     if sys.platform == "linux":
         _prctl(_SET_DEATH_SIGNAL, signal.SIGKILL)
     if rules is not None:
         checked(_prctl(_NO_NEW_PRIVILEGES, 1))
         checked(libc().capset(struct.pack("Ii", _CAPABILITIES_VERSION, 0), bytes(24)))
         landlock.restrict(rules, Path(folder))
+        seccomp.restrict(may_start_processes=settings.processes > 0)
+    elif settings.filters_calls:
+        checked(_prctl(_NO_NEW_PRIVILEGES, 1))
         seccomp.restrict(may_start_processes=settings.processes > 0)
     if rules is None or settings.processes:
         _count_processes(settings.processes)
