@@ -1,23 +1,20 @@
-"""Makes a course folder, new or from last year's, and a student's copy of the lessons."""
+"""Makes a course folder, new or from last year's."""
 
 import re
 import shutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from autograder.authoring.release import release, start_here
-from autograder.authoring.shipped import RECORD, copy_in, shipped_assignments, shipped_lessons
+from autograder.authoring.release import release
+from autograder.authoring.shipped import RECORD, copy_in, shipped_assignments
 from autograder.course.folder import (
     EXERCISES,
-    KIT,
     MARKER,
     SETTINGS,
     STEPS,
     Course,
     bundled,
     connect_settings,
-    find_root,
     write_marker,
 )
 from autograder.errors import BoneyardError
@@ -67,27 +64,7 @@ def create_from(old: Course, root: Path, progress: Progress = iter) -> tuple[Cou
     return course, warnings
 
 
-def copy_lessons(folder: Path, progress: Progress = iter) -> list[Path]:
-    """Add whatever a student's copy lacks, and list it. Nothing that is there is touched."""
-    _make_folder(folder)
-    if find_root(folder) == folder.resolve():
-        raise BoneyardError(f"{folder} is an instructor's course folder. Choose another folder.")
-    lessons = [Path(p.parent.name, p.name) for p in shipped_lessons()]
-    wanted = [*lessons, *dict.fromkeys(lesson.parent / KIT for lesson in lessons)]
-    missing = [path for path in wanted if not (folder / path).exists()]
-    if missing:
-        with TemporaryDirectory() as scratch:
-            # Always the same seed, so that a lesson that is added again has the same deck.
-            released = create_course(Path(scratch), 0, progress).step_folder("release")
-            for path in missing:
-                _make_folder((folder / path).parent)
-                shutil.move(released / path, folder / path)
-    if not (welcome := folder / "start-here.ipynb").exists():
-        welcome.write_text(start_here(), encoding="utf-8")
-    return [path for path in missing if path in lessons]
-
-
-def _make_folder(folder: Path) -> None:
+def make_folder(folder: Path) -> None:
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
@@ -103,7 +80,7 @@ def _claim(root: Path) -> None:
             f"{root} already has {', '.join(taken)}, so nothing was changed. "
             f"Choose a new folder.{step}"
         )
-    _make_folder(root)
+    make_folder(root)
 
 
 def copy_course(old: Course, root: Path) -> Course:

@@ -12,6 +12,7 @@ from autograder.authoring.shipped import Fingerprints, fingerprints
 from autograder.course.files import read_notebook, write_notebook
 from autograder.course.folder import Course
 from autograder.ledger.database import BACKUPS, exclusive
+from tabletop.lesson.corrections import in_order, with_added
 from tabletop.notebooks import Cell, cells_of, id_of, nbgrader_of
 
 # A notebook with this many of a lesson's cells is that lesson, whatever it is now called.
@@ -43,28 +44,15 @@ def merge(base: Fingerprints, theirs: Sequence[Cell], ours: Sequence[Cell]) -> M
             merged.cells.append(cell)
             merged.clashes += [cell] if name in base else []
     if (kept := [c["id"] for c in theirs if c.get("id") in base]) == [n for n in base if n in kept]:
-        in_order = _in_our_order(merged.cells, list(newer))
-        merged.taken += sum(a is not b for a, b in zip(in_order, merged.cells, strict=True))
-        merged.cells = in_order
-    at = 0
-    for cell in ours:
-        places = [n for n, each in enumerate(merged.cells) if each.get("id") == cell["id"]]
-        if places:
-            at = places[0] + 1
-        elif cell["id"] not in known and id_of(cell) in their_names:
-            merged.clashes.append(their_names[id_of(cell)])
-        elif cell["id"] not in known:
-            merged.cells.insert(at, cell)
-            merged.taken, at = merged.taken + 1, at + 1
+        moved = in_order(merged.cells, list(newer))
+        merged.taken += sum(a is not b for a, b in zip(moved, merged.cells, strict=True))
+        merged.cells = moved
+    added = {cell["id"]: id_of(cell) for cell in ours if cell["id"] not in known}
+    merged.clashes += [their_names[name] for name in added.values() if name in their_names]
+    free = [each for each, name in added.items() if name not in their_names]
+    merged.cells = with_added(merged.cells, ours, free)
+    merged.taken += len(free)
     return merged
-
-
-def _in_our_order(cells: list[Cell], order: list[str]) -> list[Cell]:
-    """A cell of their own moves with the one above it."""
-    places, place = {}, -1
-    for cell in cells:
-        places[id(cell)] = place = order.index(cell["id"]) if cell.get("id") in order else place
-    return sorted(cells, key=lambda cell: places[id(cell)])
 
 
 def _merge_cell(

@@ -72,12 +72,16 @@ def learn(
     folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("boneyard-lessons"),
     lab: Annotated[bool, typer.Option(help="Open JupyterLab on them.")] = True,
 ) -> None:
-    """Make your own copy of the lessons, and open it. Your work is never overwritten."""
+    """Make or correct your own copy of the lessons, and open it. Your work is always kept."""
     console.print("Getting your lessons ready …")
-    from autograder.authoring.creation import copy_lessons
+    from autograder.authoring.learning import copy_lessons
 
-    added = copy_lessons(folder, announced)
-    console.print(f"Your lessons are in {folder.resolve()} ({len(added)} added).")
+    copied = copy_lessons(folder, announced)
+    for path, changes in copied.corrected.items():
+        console.print("\n  ".join([f"{path} has been corrected round your work.", *changes]))
+    if copied.corrected:
+        console.print(f"Your old copies are in {folder.resolve() / copied.aside}.")
+    console.print(f"Your lessons are in {folder.resolve()} ({len(copied.added)} added).")
     if not lab:
         return
     # nbgrader's buttons in JupyterLab start `alembic` from PATH.

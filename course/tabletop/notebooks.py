@@ -17,6 +17,8 @@ Cell = Mapping[str, Any]
 Read = Callable[[str], str | None]
 
 DEMO_TAG = "demo"
+# The note that a correction leaves in a student's lesson starts with this.
+CORRECTED = "**This lesson has been corrected.**"
 # nbgrader does not run a cell that has this tag.
 SKIP_TAG = "skip-execution"
 _UNREADABLE = (SyntaxError, ValueError, RecursionError, MemoryError)

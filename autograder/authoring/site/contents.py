@@ -1,7 +1,6 @@
 """Gathers what a student sees on the site: the start page and the released assignments."""
 
 import ast
-import re
 import shutil
 import sys
 from collections.abc import Iterator, Sequence
@@ -10,12 +9,15 @@ from urllib.parse import quote
 
 import nbformat
 
+from autograder.authoring.editions import stamp_release
 from autograder.authoring.kit import is_kit, uses_the_games, write_kit
 from autograder.authoring.release import start_here
 from autograder.course.files import files_under
 from autograder.course.folder import KIT, Course
 from autograder.errors import BoneyardError
+from autograder.ledger.database import Ledger
 from tabletop.exercises.house_pig.cards import DECK
+from tabletop.lesson.corrections import as_text, edition_of
 from tabletop.lesson.finding import title_of
 from tabletop.notebooks import cells_of, notebook_with, statements_in, text_of
 
@@ -39,6 +41,7 @@ def released(course: Course, names: Sequence[str]) -> list[str]:
 
 def copy_contents(course: Course, names: Sequence[str], folder: Path) -> None:
     """Each release's files, without its copy of the kit: the site has one kit for all of them."""
+    ledger = Ledger(course, is_dry=True)
     for name in names:
         release = course.release(name)
         kit = release / KIT if is_kit(release / KIT) else None
@@ -50,6 +53,8 @@ def copy_contents(course: Course, names: Sequence[str], folder: Path) -> None:
                 _require_no_answers(path, name)
                 (folder / name / inside).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(path, folder / name / inside)
+        # It may have been released by an earlier Boneyard, or by stock nbgrader.
+        stamp_release(ledger, name, folder / name)
     page = start_page([folder / name for name in names], uses_the_games(course, names))
     (folder / "start-here.ipynb").write_text(page, encoding="utf-8")
 
@@ -88,19 +93,16 @@ def start_page(assignments: Sequence[Path], about_the_games: bool) -> str:
     for cell in notebook.cells:
         cell.source = texts.get(cell.id, cell.source)
     notebook.cells = [cell for cell in notebook.cells if cell.source]
+    notebook.metadata.boneyard = {"given": edition_of(notebook.cells)}
     return str(nbformat.writes(notebook))
 
 
 def _links_to(assignment: Path) -> str:
     links = [
-        f"  - [{_as_text(title_of(path))}]({quote(f'{assignment.name}/{path.name}')})"
+        f"  - [{as_text(title_of(path))}]({quote(f'{assignment.name}/{path.name}')})"
         for path in sorted(assignment.glob("*.ipynb"))
     ]
-    return "\n".join([f"- **{_as_text(assignment.name)}**", *links])
-
-
-def _as_text(words: str) -> str:
-    return re.sub(r"[][\\`*_<>$&]", lambda mark: f"&#{ord(mark[0])};", words)
+    return "\n".join([f"- **{as_text(assignment.name)}**", *links])
 
 
 def libraries_in(folder: Path) -> dict[Path, set[str]]:

@@ -47,7 +47,7 @@ def pack() -> None:
         print("In a student's copy, this packs the saved lessons into one zip to upload.")
         return
     borrowed, warnings = _earlier_lessons(lessons, folder)
-    files = _files_in(folder, warnings) | borrowed
+    files = files_in(folder, warnings) | borrowed
     target = folder / f"{folder.name}-hand-in.zip"
     _write_zip(target, files)
     for path in lessons:
@@ -59,7 +59,7 @@ def pack() -> None:
     _report(target, lessons, [name for name in files if folder / name not in lessons], warnings)
 
 
-def _files_in(folder: Path, warnings: list[str]) -> dict[str, Path]:
+def files_in(folder: Path, warnings: list[str]) -> dict[str, Path]:
     own = [*sorted(folder.glob("*.ipynb")), *sorted(folder.glob("*.py"))]
     own = [path for path in own if path.name != _START_PAGE and path.is_file()]
     files = {path.name: path for path in own}
