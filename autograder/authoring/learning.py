@@ -12,11 +12,12 @@ from autograder.authoring.kit import is_kit
 from autograder.authoring.release import start_here
 from autograder.authoring.shipped import shipped_lessons
 from autograder.course.files import (
+    by_name,
     hash_of,
+    hashes_of,
     installed_digest,
     read_notebook,
     short_digest,
-    swap_in,
     write_notebook,
     write_whole,
 )
@@ -61,11 +62,10 @@ def copy_lessons(folder: Path, progress: Progress = iter) -> Copied:
                 elif path.parent not in theirs and cells_of(folder / path):
                     _correct(folder, path, released / path, copied)
             for kit in kits:
-                if not (folder / kit).exists() or (
-                    kit.parent not in theirs and is_kit(folder / kit)
-                ):
-                    shutil.rmtree(new := folder / kit.with_name(f".{KIT}.new"), ignore_errors=True)
-                    swap_in(Path(shutil.move(released / kit, new)), folder / kit)
+                if not (folder / kit).exists():
+                    shutil.move(released / kit, folder / kit)
+                elif kit.parent not in theirs and is_kit(folder / kit):
+                    _renew_kit(folder / kit, released / kit, folder / copied.aside / kit)
         write_whole(folder / _VERSION, version.encode())
     if not (welcome := folder / "start-here.ipynb").exists():
         welcome.write_text(start_here(), encoding="utf-8")
@@ -87,3 +87,12 @@ def _correct(folder: Path, path: Path, released: Path, copied: Copied) -> None:
         write_whole(folder / copied.aside / path, (folder / path).read_bytes())
         write_notebook(folder / path, notebook)
         copied.corrected[path] = changes
+
+
+def _renew_kit(kit: Path, released: Path, aside: Path) -> None:
+    """The old one is kept too, since a student may have saved something in it."""
+    old = {name: path for name, path in by_name(kit).items() if path.suffix != ".pyc"}
+    if hashes_of(old) != hashes_of(by_name(released)):
+        make_folder(aside.parent)
+        shutil.move(kit, aside)
+        shutil.move(released, kit)

@@ -9,6 +9,7 @@ import pytest
 from nbclient import NotebookClient
 
 import tabletop
+from tabletop.notebooks import nbgrader_of
 from tests.compatibility.format_1 import HERE, cell_id, exported_marks, stored_marks, unpack
 from tests.support.commands import boneyard
 
@@ -66,11 +67,27 @@ def test_they_run_with_either_kit(tmp_path, kit):
         assert packed.read("02-hand.ipynb") == (folder / "02-hand.ipynb").read_bytes()
 
 
-def test_learn_leaves_their_work_alone(tmp_path):
-    lessons = unpack(tmp_path) / "lessons"
+def test_learn_brings_todays_lessons_in_round_their_work(tmp_path, pristine):
+    top = unpack(tmp_path)
+    lessons, handout = top / "lessons", top / "lessons/strategy"
+    (handout / "start-here.ipynb").touch()
     work = {path: path.read_bytes() for path in lessons.glob("*/*.ipynb")}
-    boneyard(tmp_path, "learn", lessons, "--no-lab")
-    assert len(work) == 8 and {path: path.read_bytes() for path in work} == work
+    assert "01-domino.ipynb has been corrected" in boneyard(top, "learn", lessons, "--no-lab")
+    (aside,) = lessons.glob("replaced/*")
+    for path, before in work.items():
+        if path.parent == handout:
+            assert path.read_bytes() == before
+        elif (old := aside / path.relative_to(lessons)).exists():
+            assert old.read_bytes() == before
+            answers = {c.id: c.source for c in cells_of(old) if nbgrader_of(c).get("solution")}
+            begun = {name: text for name, text in answers.items() if "YOUR" not in text}
+            todays = cells_of(pristine.step_folder("release") / path.relative_to(lessons))
+            now = {cell.id: cell.source for cell in cells_of(path)}
+            lesson = {cell.id: cell.source for cell in todays if cell.id not in answers}
+            assert (lesson | begun).items() <= now.items() and len(now) <= len(todays) + 2
+    assert (lessons / "pig/tabletop/lesson/corrections.py").exists()
+    assert not (handout / "tabletop/lesson/corrections.py").exists()
+    assert "1 of 4" not in boneyard(top, "learn", lessons, "--no-lab")
 
 
 def test_todays_lessons_have_every_answer_and_test_cell_that_they_have(tmp_path):

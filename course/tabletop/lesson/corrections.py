@@ -50,7 +50,7 @@ def given_to(theirs: Notebook, ours: Notebook) -> list[str]:
     editions = ["", *stamp_in(ours).get("unstamped", ())]
     editions += _UNSTAMPED.read_text(encoding="utf-8").splitlines()
     have = set(map(digest_of, theirs["cells"]))
-    nearest = min(map(str.split, editions), key=lambda each: len(have.symmetric_difference(each)))
+    nearest = max(map(str.split, editions), key=lambda e: (len(have.intersection(e)), -len(e)))
     # Their own edition may be unknown. Jupyter has let nobody change a locked cell.
     locked = [cell for cell in theirs["cells"] if nbgrader_of(cell).get("locked")]
     proved = map(digest_of, [*ours["cells"], *locked])
