@@ -12,6 +12,7 @@ from autograder.sandbox.processes import SandboxError
 from autograder.sandbox.runner import Sandbox
 from tabletop.engine.loading import Problem
 from tabletop.exercises import guide, is_searched, mistake_behind
+from tabletop.repairs.code import Clues
 from tabletop.repairs.listing import Listing
 from tabletop.repairs.outcome import Outcome
 from tabletop.repairs.versions import Evidence
@@ -177,4 +178,6 @@ def search(runs: StandInRuns, verdicts: Mapping[str, Verdict]) -> Outcome | None
         confirm,
     )
     listing = Listing(cells, exercise.names, runs.names_from(stand_ins))
-    return Outcome(verdicts, evidence, listing, given, partial(mistake_behind, exercise.checks))
+    return Outcome(
+        verdicts, evidence, listing, Clues(given=given), partial(mistake_behind, exercise.checks)
+    )

@@ -60,7 +60,7 @@ class NotebookRunner(ExitStack):
         self._examiner, self._private = examiner, private
 
     @cached_property
-    def _sandbox(self) -> Sandbox:
+    def sandbox(self) -> Sandbox:
         code = instructors_code(self._assignment)
         limits = limits_for(self._config, code)
         libraries = libraries_in(code, self._assignment)
@@ -68,24 +68,28 @@ class NotebookRunner(ExitStack):
 
     def start_afresh(self, files: Mapping[str, bytes]) -> None:
         """One student's notebooks share a folder, as they do in nbgrader."""
-        self._sandbox.start_afresh(files)
+        self.sandbox.start_afresh(files)
 
     def run(self, lesson: Lesson, cells: Sequence[Cell], answers: Answers) -> Runs:
-        steps = [(n, step) for n, cell in enumerate(cells) for step in _steps(lesson, cell)]
+        steps = [(n, step) for n, cell in enumerate(cells) for step in steps_of(lesson, cell)]
         if not steps:
             return {}
-        earlier = self._earlier(lesson, answers)
-        skip = [place for each in earlier for place in self._examiner.sandbox.runaways[each]]
-        start = Start(self._sandbox.folder, lesson.uses_kit, earlier, skip)
-        seconds = cell_seconds(self._config)
-        seconds = self._sandbox.limits.load_seconds if lesson.uses_kit else seconds
+        start, seconds = self.start_of(lesson, answers), self.seconds_for(lesson)
         runs: Runs = {}
-        done = run_cells(self._sandbox, start, [step for _, step in steps], seconds)
+        done = run_cells(self.sandbox, start, [step for _, step in steps], seconds)
         for (n, _), run in zip(steps, done, strict=True):
             if (first := runs.setdefault(n, run)) is not run:
                 first.outputs += run.outputs
                 first.seen = first.seen if first.seen.error else run.seen
         return runs
+
+    def start_of(self, lesson: Lesson, answers: Answers) -> Start:
+        earlier = self._earlier(lesson, answers)
+        skip = [place for each in earlier for place in self._examiner.sandbox.runaways[each]]
+        return Start(self.sandbox.folder, lesson.uses_kit, earlier, skip)
+
+    def seconds_for(self, lesson: Lesson) -> float:
+        return self.sandbox.limits.load_seconds if lesson.uses_kit else cell_seconds(self._config)
 
     def _earlier(self, lesson: Lesson, answers: Answers) -> list[Source]:
         exercise = self._examiner.references.exercise
@@ -100,7 +104,7 @@ class NotebookRunner(ExitStack):
         ]
 
 
-def _steps(lesson: Lesson, cell: Cell) -> Iterator[RunCell]:
+def steps_of(lesson: Lesson, cell: Cell) -> Iterator[RunCell]:
     """In the kit's lessons an accident costs only its own statement, as it does in their checks."""
     role = role_of(cell)
     if cell["cell_type"] != "code" or (role == "fixed" and SKIP_TAG in tags_of(cell)):

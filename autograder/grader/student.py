@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
-from functools import cached_property
+from dataclasses import replace
+from functools import cached_property, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -22,7 +23,9 @@ from autograder.errors import with_step
 from autograder.grader.examiner import Answers, Examination, Examiner
 from autograder.grader.losses import hindered, losses_in_exercises, losses_in_notebook
 from autograder.grader.notebooks import NotebookRunner, Runs, must_run
+from autograder.grader.plain_help import PlainHelp
 from autograder.grader.reference import References
+from autograder.grader.reruns import Run
 from autograder.grader.test_cells import Marked, autograded, mark_test, no_marks
 from autograder.ledger.results import Result
 from autograder.ledger.store import copy_files
@@ -39,13 +42,17 @@ from tabletop.verdicts.model import Verdict
 
 
 class Graded(NamedTuple):
-    """`notebooks` are for autograded/, by lesson, and `answers` has each one's key, by cell key."""
+    """`notebooks` are for autograded/, by lesson, and `answers` has each one's key, by cell key.
+
+    It `wants_donors` if a plain test failed for which no line was found.
+    """
 
     result: Result
     notebooks: dict[str, bytes]
     answers: dict[str, str]
     changed_tests: list[str]
     is_foreign: bool
+    wants_donors: bool = False
 
 
 class Grader(ExitStack):
@@ -70,6 +77,7 @@ class Grader(ExitStack):
         earlier = self._needed - {*self._exercises}
         self._rebuilder = Rebuilder(course.config, assignment, others, earlier)
         self.builds_on = self._rebuilder.builds_on
+        self._helps: dict[str, PlainHelp] = {}
 
     @cached_property
     def _examiner(self) -> Examiner:
@@ -99,13 +107,14 @@ class Grader(ExitStack):
             except (SandboxError, OSError) as error:
                 result.gradable = False
                 result.attention.append(_our_fault(error))
+        unplaced = [*self._explain(hand_in, rebuilt, result, runs)] if result.gradable else []
         failed = {
             cell_key(lesson, name): verdict
             for lesson, verdicts in result.verdicts.items()
             for name, verdict in verdicts.items()
             if not verdict.passed
         }
-        result.seen_failures = [key for key in failed if self._is_visible(key, failed[key])]
+        result.seen_failures += [key for key in failed if self._is_visible(key, failed[key])]
         result.notes, attention = rebuilt.told(
             any(map(_is_unwritten, failed.values())), bool(failed)
         )
@@ -116,7 +125,39 @@ class Grader(ExitStack):
         }
         changed = [key for key in failed if key in rebuilt.other_tests]
         ours = {"", stamp_of(lessons[0].metadata).get("course")}
-        return Graded(result, notebooks, answers, changed, not rebuilt.origins <= ours)
+        is_foreign = not rebuilt.origins <= ours
+        return Graded(result, notebooks, answers, changed, is_foreign, bool(unplaced))
+
+    def _explain(
+        self, hand_in: HandInFiles, rebuilt: Rebuilt, result: Result, runs: dict[str, Runs]
+    ) -> Iterator[str]:
+        """Add the case and the line to each failed plain test. Gives those that got no line."""
+        for lesson in (each for each in self.assignment.lessons if runs[each.name]):
+            cells, verdicts = rebuilt.notebooks[lesson.name], result.verdicts[lesson.name]
+            failed = {
+                name: verdict
+                for name, verdict in verdicts.items()
+                if result.scores[lesson.name][name] is not None and not verdict.passed
+                if verdict.check not in lesson.tests[name].checks
+            }
+            if not failed:
+                continue
+            files = rebuilt.notebook_files() | rebuilt.companions
+            run = Run(cells, runs[lesson.name], files, self._answers(rebuilt))
+            try:
+                if lesson.name not in self._helps:
+                    self._helps[lesson.name] = PlainHelp(self._runner, self.assignment, lesson)
+                donors = hand_in.donors.get(lesson.name, ())
+                mark = partial(self._mark_plain, lesson, rebuilt=rebuilt)
+                found = self._helps[lesson.name].explained(run, failed, mark, donors)
+            except Exception as error:  # No mark rests on it, so none is held.
+                notice = f"A failure in {lesson.name} could not be explained ({error!r})."
+                verdicts |= {name: replace(v, notice=notice) for name, v in failed.items()}
+                continue
+            for name, (verdict, is_visible, was_searched) in found.items():
+                verdicts[name] = verdict
+                result.seen_failures += [cell_key(lesson.name, name)] * is_visible
+                yield from [name] * (was_searched and not verdict.proved)
 
     def _is_visible(self, key: str, verdict: Verdict) -> bool:
         """Could the student have seen this failure for themselves?"""

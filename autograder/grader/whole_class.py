@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -29,8 +29,10 @@ from autograder.lms import WITH_SHEETS
 from autograder.rebuild.hand_in import files_of
 from autograder.reports.feedback import bring_up_to_date
 from autograder.sandbox.runner import unprotected
+from tabletop.notebooks import id_of
 
 _SECONDS_BETWEEN_SAVES = 2
+_MOST_DONORS = 300
 # Passes on the results, of which there will be so many, and may show how far it has got.
 Progress = Callable[[Iterable[Any], int], Iterable[Any]]
 
@@ -104,13 +106,39 @@ def examine(
         return 0
     with Grader(ledger.course, release, others) as grader:
         hand_ins = [files_of(ledger, attempt, grader.builds_on) for attempt in attempts]
-        saved = time.monotonic()
+        saved, unplaced = time.monotonic(), dict[int, object]()
         for place, graded in progress(grade_all(grader, hand_ins, jobs), len(attempts)):
+            if graded.wants_donors:
+                unplaced[place] = graded.result.scores, graded.result.attention
             _record(ledger, attempts[place], graded, engine, grader.builds_on)
             if time.monotonic() - saved > _SECONDS_BETWEEN_SAVES:
                 ledger.save()
                 saved = time.monotonic()
+        if unplaced and (donors := _right_answers(ledger, release)):
+            places = sorted(unplaced)
+            again = [replace(hand_ins[place], donors=donors) for place in places]
+            for n, graded in progress(grade_all(grader, again, jobs), len(again)):
+                # Classmates' work may add a line, and nothing else.
+                if unplaced[places[n]] == (graded.result.scores, graded.result.attention):
+                    _record(ledger, attempts[places[n]], graded, engine, grader.builds_on)
     return len({each.student for each in attempts})
+
+
+def _right_answers(ledger: Ledger, release: Assignment) -> dict[str, list[dict[str, str]]]:
+    """By lesson: each different set of answers that passed all their tests."""
+    found: dict[str, dict[str, dict[str, str]]] = {}
+    for standing in (each for each in ledger.standings(release.name) if each.examined):
+        result = ledger.result(standing.examined)
+        for lesson in release.lessons:
+            verdicts, texts = (
+                result.verdicts.get(lesson.name, {}),
+                result.answers.get(lesson.name, {}),
+            )
+            wrong = {lesson.exercise_of.get(x) for x, v in verdicts.items() if not v.passed}
+            codes = {*map(id_of, lesson.with_role("answer"))} - wrong if verdicts else set()
+            if right := {name: text for name, text in texts.items() if name in codes}:
+                found.setdefault(lesson.name, {})[repr(right)] = right
+    return {name: [*answers.values()][:_MOST_DONORS] for name, answers in found.items()}
 
 
 def undo_last_intake(ledger: Ledger, name: str) -> tuple[list[str], GradingRun]:

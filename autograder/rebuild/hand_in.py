@@ -27,11 +27,15 @@ Paths = Mapping[str, Path]
 
 @dataclass(frozen=True)
 class HandInFiles:
-    """A student's `attempts`, newest first, and the same for the `others` that they build on."""
+    """A student's `attempts`, newest first, and the same for the `others` that they build on.
+
+    `donors` are classmates' right answers, by lesson and then by cell id.
+    """
 
     student: str
     attempts: Sequence[Paths]
     others: Mapping[str, Sequence[Paths]] = field(default_factory=dict)
+    donors: Mapping[str, Sequence[Mapping[str, str]]] = field(default_factory=dict)
 
 
 def files_of(ledger: Ledger, attempt: HandedIn, builds_on: Sequence[str] = ()) -> HandInFiles:

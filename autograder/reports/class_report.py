@@ -44,7 +44,7 @@ def write_report(
         hide_names=hide_names,
         spread=_spread(counted),
         rates=_pass_rates(counted, verdicts),
-        mistakes=_mistakes(verdicts),
+        mistakes=_mistakes(counted, verdicts),
         waiting=_waiting(counted),
         boards=_leaderboards(counted, verdicts),
     )
@@ -94,13 +94,17 @@ def _waiting(counted: Sequence[Standing]) -> dict[tuple[str, str], list[Standing
     return {cell: students for cell, students in waiting.items() if students}
 
 
-def _mistakes(verdicts: Verdicts) -> list[tuple[int, str, Verdict]]:
+def _mistakes(counted: Sequence[Standing], verdicts: Verdicts) -> list[tuple[int, str, Verdict]]:
     """How many students made each mistake, with its lesson and the shortest example."""
-    makers: dict[tuple[str, str], dict[str, Verdict]] = defaultdict(dict)
+    cells = (mark.cell for each in counted[:1] for mark in each.marks)
+    exercises = {(cell.lesson, cell.id): cell.exercise for cell in cells}
+    makers: dict[tuple[str, str, str], dict[str, Verdict]] = defaultdict(dict)
     for student, theirs in verdicts.items():
-        for lesson, _, verdict in theirs:
+        for lesson, cell, verdict in theirs:
             if verdict.mistake:
-                makers[lesson, verdict.mistake.id].setdefault(student, verdict)
+                makers[lesson, exercises.get((lesson, cell), ""), verdict.mistake.id].setdefault(
+                    student, verdict
+                )
     ranked = sorted(makers.items(), key=lambda item: (-len(item[1]), item[0]))[:_COMMONEST]
     return [(len(who), key[0], min(who.values(), key=_length)) for key, who in ranked]
 

@@ -105,7 +105,7 @@ def test_a_failure_shows_the_students_line_and_never_the_tests(ps1, body, messag
     seen = result.verdicts["problem"]["t1"].failure.observed
     assert message in seen.message and seen.line == line
     assert (result.scores["problem"], result.attention) == ({"t1": 0}, [])
-    assert "double(3)" not in str(json.loads(notebooks["problem"])["cells"][-1]["outputs"])
+    assert "assert double" not in str(json.loads(notebooks["problem"])["cells"][-1]["outputs"])
 
 
 def test_the_bundled_lessons_are_graded_without_running_them_whole():

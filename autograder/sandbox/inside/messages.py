@@ -121,6 +121,7 @@ class Start(msgspec.Struct):
     uses_kit: bool
     earlier: list[Source]
     skip: list[Place]
+    is_rerun: bool = False
 
 
 class RunCell(msgspec.Struct):

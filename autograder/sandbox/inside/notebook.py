@@ -16,7 +16,7 @@ from typing import IO
 
 import msgspec
 
-from autograder.sandbox.inside import confinement
+from autograder.sandbox.inside import confinement, rerun
 from autograder.sandbox.inside.confinement import confine
 from autograder.sandbox.inside.messages import CellRun, RunCell, Settings, Start, receive, send
 from autograder.sandbox.inside.shell import ZMQInteractiveShell as Shell
@@ -67,6 +67,8 @@ def serve(requests: IO[bytes], replies: IO[bytes], settings: Settings, rules: in
             _set_up_lesson(start, settings, shell, stack)
         cells = _Cells(shell)
         send(replies, CellRun())
+        if start.is_rerun:
+            rerun.serve(requests, replies, shell, cells.run)
         while True:
             send(replies, cells.run(msgspec.json.decode(receive(requests), type=RunCell)))
 

@@ -58,9 +58,9 @@ Workbench = Callable[[Job], list[Tried]]
 
 
 class Bench:
-    """`scope` is the globals that each copy starts with. Scenarios may use `names`."""
+    """`scope` is the globals that each copy starts with. Scenarios may use `names`, or any."""
 
-    def __init__(self, scope: Mapping[str, Any], names: list[str]) -> None:
+    def __init__(self, scope: Mapping[str, Any], names: list[str] | None) -> None:
         self._scope, self._names = scope, names
         self._steps = self._most = 0
         self._lines: list[set[int]] = []
@@ -70,9 +70,13 @@ class Bench:
         with warnings.catch_warnings(action="ignore"):
             return [self._tried(job, splice, guard, before) for splice in job.splices]
 
+    def fresh_globals(self) -> dict[str, Any]:
+        return dict(self._scope)
+
     def _tried(self, job: Job, splice: Splice, guard: Guard, before: Callable[[], None]) -> Tried:
         self._steps, self._most, self._lines = 0, job.most_steps, [set()]
-        namespace = {**self._scope, "__name__": "__main__", COUNTER: self._step, TRACER: self._at}
+        namespace = self.fresh_globals()
+        namespace |= {"__name__": "__main__", COUNTER: self._step, TRACER: self._at}
         guard.begin_batch()
         before()
         try:
@@ -84,7 +88,7 @@ class Bench:
             return Tried([], RUNAWAY_STEPS if is_uncounted else self._steps)
         finally:
             guard.output.take()
-        names = {name: namespace[name] for name in self._names if name in namespace}
+        names = {name: namespace[name] for name in self._names or namespace if name in namespace}
         allowed, seen = job.most_steps, list[Observation]()
 
         def begin() -> None:

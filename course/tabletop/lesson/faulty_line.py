@@ -24,6 +24,7 @@ from tabletop.exercises import (
 )
 from tabletop.lesson.finding import notebooks_with, place_of
 from tabletop.notebooks import as_python
+from tabletop.repairs.code import Clues
 from tabletop.repairs.kinds import Kind
 from tabletop.repairs.listing import Listing
 from tabletop.repairs.outcome import Outcome
@@ -183,7 +184,7 @@ def _search(
     used = set(re.findall(r"\w+", listing.text))
     given = [name for name in scope if name in used or name in names_for(exercise)]
     try:
-        return Outcome(verdicts, evidence, listing, given, namer)
+        return Outcome(verdicts, evidence, listing, Clues(given=given), namer)
     except Exception as error:  # A fault of ours must not hide the verdict, nor be hidden.
         print(f"The search for the faulty line failed ({error!r}). That is not your fault.")
         return None

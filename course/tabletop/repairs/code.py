@@ -4,7 +4,7 @@ import ast
 import re
 import warnings
 from bisect import bisect_right
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import accumulate
@@ -15,13 +15,15 @@ from tabletop.repairs.kinds import Kind
 
 LOOPS = (ast.For, ast.While)
 UNREADABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
+_SCRIPT = "your cell"
 _ATOMS = (ast.Name, ast.Attribute, ast.Call, ast.Subscript, ast.Constant, ast.List, ast.ListComp)
 
 
 class Edit(NamedTuple):
     """`cost` runs from 1, for a plain slip, to about 6, for a long shot.
 
-    `lines` are shown to the student, and `words` fill in the kind's hint.
+    `lines` are shown to the student, and `words` fill in the kind's hint. The new text of one
+    that `is_borrowed` is another's code.
     """
 
     splice: Splice
@@ -29,6 +31,7 @@ class Edit(NamedTuple):
     cost: float
     lines: tuple[int, ...]
     words: tuple[str, ...] = ()
+    is_borrowed: bool = False
 
     def applied_to(self, text: str) -> str:
         start, end, new = self.splice
@@ -106,7 +109,9 @@ class Clues:
 
     `defined` are the names that it must define, and `given` those that it gets from elsewhere.
     `read` and `called` are the attributes that scenarios use, and `texts` their short texts.
-    `should`, `was` and `error` are from the failure in hand.
+    `should`, `was` and `error` are from the failure in hand. `donors` are right answers. With
+    `is_script`, top-level statements are part of the answer. `has_few_cases` is set where an edit
+    could be made to fit them all.
     """
 
     defined: Collection[str] = ()
@@ -117,6 +122,9 @@ class Clues:
     should: str = ""
     was: str = ""
     error: str = ""
+    donors: Sequence[str] = ()
+    is_script: bool = False
+    has_few_cases: bool = False
 
 
 class Owner:
@@ -146,6 +154,10 @@ class Function:
         self.body = node.body[ast.get_docstring(node) is not None :]
 
     @property
+    def is_script(self) -> bool:
+        return self.name == _SCRIPT
+
+    @property
     def is_unwritten(self) -> bool:
         return all(map(_does_nothing, self.body))
 
@@ -171,6 +183,10 @@ class Code(Text):
             *(each for owner in self.owners for each in _functions(owner.node, owner, None)),
         ]
         self.globals = ordered([*bound_in(self.tree.body, deep=False), *clues.given])
+        if clues.is_script and (script := _script(self.tree)):
+            self.functions.append(script)
+            lines = (range(each.lineno, last_line(each) + 1) for each in script.body)
+            self.ran = ran if ran is None else {*ran}.union(*lines)
 
     @cached_property
     def in_play(self) -> list[Function]:
@@ -283,6 +299,16 @@ def _functions(parent: ast.AST, owner: Owner | None, outer: Function | None) -> 
             yield from _functions(node, owner, function)
         elif isinstance(node, ast.stmt) and not isinstance(node, ast.ClassDef):
             yield from _functions(node, owner, outer)
+
+
+def _script(tree: ast.Module) -> Function | None:
+    """The top-level statements, as if they were a function."""
+    others = (ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
+    if not (body := [each for each in tree.body if not isinstance(each, others)]):
+        return None
+    node: Any = ast.copy_location(ast.parse("def script(): pass").body[0], body[0])
+    node.name, node.body, node.end_lineno = _SCRIPT, body, last_line(body[-1])
+    return Function(node, None, None)
 
 
 def _is_docstring(node: ast.AST) -> bool:

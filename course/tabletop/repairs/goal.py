@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from tabletop.engine.bench import Job
 from tabletop.engine.observation import STOPPED, Observation
-from tabletop.repairs import blocks, conditions, members, names, statements, values
+from tabletop.repairs import blocks, borrowing, conditions, members, names, statements, values
 from tabletop.repairs.code import Clues, Code, Edit, Splice, last_line
 from tabletop.repairs.kinds import Kind
 from tabletop.repairs.versions import MOST_STEPS, Probe, Version
@@ -14,6 +14,8 @@ from tabletop.verdicts.checks import Trial
 
 # These slips raise a TypeError. Where there was none, such an edit could pass only by luck.
 _SHOW_AS_ERRORS = (Kind.SPARE_CALL, Kind.SQUARE, Kind.ONE_PAIR, Kind.SPARE_SELF)
+# With these, any few cases can be made to pass.
+_FIT_ANYTHING = (Kind.CONSTANT, Kind.OFF_BY_ONE, Kind.VALUE, Kind.NO_ENDING, Kind.EMPTY_CASE)
 
 # Each round tries edits up to a cost: singly, and then in runs. A run starts from so many leads
 # at each depth, of at least this worth.
@@ -35,11 +37,12 @@ PLAIN_SLIP = 2.0
 def edits_of(code: Code) -> list[Edit]:
     """Where two edits give the same text, the likelier one names the change."""
     families = [each.edits for each in (members, names, conditions, values, statements, blocks)]
-    edits = (edit for family in (*families, blocks.additions) for edit in family(code))
+    edits = (x for family in (*families, blocks.additions, borrowing.edits) for x in family(code))
     found: dict[Splice, Edit] = {}
     for edit in sorted(edits, key=lambda x: x.cost):
         start, end, new = edit.splice
         is_idle = edit.kind in _SHOW_AS_ERRORS and code.clues.error != "TypeError"
+        is_idle |= edit.kind in _FIT_ANYTHING and code.clues.has_few_cases
         if code.text[start:end] != new and not is_idle:
             found.setdefault(edit.splice, edit)
     return list(found.values())
@@ -55,7 +58,8 @@ class Goal:
         self._kept = [main for main in mains if not start.first_failing(main)]
         # The scenarios that last caught an edit out are the likeliest to catch the next.
         self._witnesses: list[Probe] = []
-        self._options: dict[str, tuple[list[Edit], int]] = {}
+        self._options: dict[tuple[str, bool], list[Edit]] = {}
+        self._sizes: dict[str, int] = {}
         self._after: dict[tuple[str, Edit], Version] = {}
         self._seen: dict[tuple[str, Edit, str], Observation] = {}
 
@@ -72,7 +76,7 @@ class Goal:
     ) -> Version | None:
         if self._evidence.left < self._floor or not (first := version.first_failing(self._trial)):
             return None
-        every = self._edits(version, first)
+        every = self._edits(version, first, ceiling >= borrowing.COST and bool(self._clues.donors))
         edits = [edit for edit in every if edit.cost <= ceiling]
         for _ in range(_MOST_CAUGHT_OUT):
             if not (best := self._best(self._passing(version, first, every), len(edits))):
@@ -86,9 +90,9 @@ class Goal:
                 return found
         return None
 
-    def _edits(self, version: Version, first: Probe) -> list[Edit]:
+    def _edits(self, version: Version, first: Probe, borrows: bool) -> list[Edit]:
         """Edits of the lines that the failing scenario ran. Those that passes run cost more."""
-        if version.text not in self._options:
+        if (key := (version.text, borrows)) not in self._options:
             failure = version.failure(first)
             assert failure
             failing = version.failing(self._probes)
@@ -97,7 +101,8 @@ class Goal:
             ran, *others = version.lines_run([each.scenario for each in [first, *passing[:12]]])
             cleared = Counter(line for lines in others for line in lines)
             told = {"should": failure.should, "was": failure.was, "error": failure.observed.error}
-            code = Code(version.text, replace(self._clues, **told), ran)
+            clues = replace(self._clues, donors=self._clues.donors if borrows else (), **told)
+            code = Code(version.text, clues, ran)
             again = [change.edit.kind for change in version.changes]
 
             def weighed(edit: Edit) -> Edit:
@@ -106,11 +111,13 @@ class Goal:
                 # A student who has made a slip once may well have made it twice.
                 return edit._replace(cost=cost / 2 if edit.kind in again else cost)
 
-            edits = sorted(edits_of(code), key=lambda edit: cleared[edit.lines[0]])
+            edits = sorted(
+                filter(version.allows, edits_of(code)), key=lambda edit: cleared[edit.lines[0]]
+            )
             edits = sorted(map(weighed, edits), key=lambda edit: edit.cost)
             self._evidence.left -= 15 * len(edits) + 3 * len(version.text)
-            self._options[version.text] = edits, _usual_size(code)
-        return self._options[version.text][0]
+            self._options[key], self._sizes[version.text] = edits, _usual_size(code)
+        return self._options[key]
 
     def _observe(
         self, version: Version, edits: list[Edit], probes: list[Probe]
@@ -118,9 +125,7 @@ class Goal:
         text, scenarios = version.text, [probe.scenario for probe in probes]
         if new := [x for x in edits if any((text, x, s) not in self._seen for s in scenarios)]:
             is_first = len(probes) == 1
-            steps, size = (
-                (_FIRST_STEPS, self._options[text][1]) if is_first else (MOST_STEPS // 6, 0)
-            )
+            steps, size = (_FIRST_STEPS, self._sizes[text]) if is_first else (MOST_STEPS // 6, 0)
             job = Job(text, [edit.splice for edit in new], scenarios, steps)
             for edit, tried in zip(new, self._evidence.run(job, size), strict=True):
                 keys = ((text, edit, scenario) for scenario in scenarios)

@@ -94,6 +94,10 @@ class Kind(Enum):
     NO_ENDING = "A path ends without its result", "Here `{}` can end without the right result."
     EMPTY_CASE = "The empty case is forgotten", "`{}` goes wrong when it has nothing to work on."
     MISSING_STEP = "A step is missing", "A step is missing here."
+    LOOP = "A loop goes over the wrong things", "Look at what this loop goes over."
+    RESULT = "The wrong result is returned", "What this line returns is not right."
+    STATEMENT = "A line does the wrong thing", "This line does not do quite what is needed."
+    LINES = "A few lines go wrong together", "The fault is in the marked lines, taken together."
 
     @property
     def is_slip(self) -> bool:

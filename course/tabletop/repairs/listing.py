@@ -23,6 +23,8 @@ class Listing:
         self.defined, self._given = defined, given
         split = [re.split(r"\r\n?|\n", cell) for cell in cells]
         self.lines = [Line(n, line) for cell in split for n, line in enumerate(cell, 1)]
+        # The places in `lines` of those that the student did not write.
+        self.fixed: set[int] = set()
         whole = "\n".join(cells)
         self.text = "\n".join(self._without_broken_scratch(cell, whole) for cell in split)
 

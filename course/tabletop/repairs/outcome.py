@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 from tabletop.repairs.charging import FoundFault, faults_in
+from tabletop.repairs.code import Clues
 from tabletop.repairs.kinds import Kind
 from tabletop.repairs.listing import Listing
 from tabletop.repairs.search import readable, repaired, touched
@@ -25,7 +26,7 @@ class Outcome:
         verdicts: Mapping[str, Verdict],
         evidence: Evidence,
         listing: Listing,
-        given: Sequence[str],
+        clues: Clues,
         namer: Namer,
     ) -> None:
         self._before, self._namer = dict(verdicts), namer
@@ -40,7 +41,9 @@ class Outcome:
         if not start or not (start.changes or self._behaves_as_theirs(start)):
             return
         self._start = start
-        final = repaired(start, list(verdicts), evidence.clues(listing.defined, given))
+        final = repaired(
+            start, list(verdicts), evidence.clues(replace(clues, defined=listing.defined))
+        )
         if final.changes:
             ids = touched(start, final, list(verdicts))
             self.final, self._after = final, final.verdicts(ids, confirmed=True)

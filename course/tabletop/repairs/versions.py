@@ -86,11 +86,11 @@ class Evidence:
             tried if len(tried.observations) == len(not_run) else Tried(not_run) for tried in found
         ]
 
-    def clues(self, defined: Sequence[str], given: Sequence[str]) -> Clues:
+    def clues(self, known: Clues) -> Clues:
         text = "\n".join(probe.scenario for probe in self.probes())
         called = ordered(re.findall(r"\.([A-Za-z_]\w*)\(", text))
         read = ordered(re.findall(r"\.([A-Za-z_]\w*)\b(?!\()", text))
-        return Clues(defined, given, read, called, texts_in(text)[:5])
+        return replace(known, read=read, called=called, texts=texts_in(text)[:5])
 
 
 def texts_in(scenarios: str) -> list[str]:
@@ -108,7 +108,9 @@ class Change:
 
     @cached_property
     def repair(self) -> Repair:
-        return self.before.listing.repair(self.before.text, self.before.origins, self.edit)
+        found = self.before.listing.repair(self.before.text, self.before.origins, self.edit)
+        edits = [self.edit, *(change.edit for change in self.before.changes)]
+        return replace(found, corrected=()) if any(x.is_borrowed for x in edits) else found
 
     @property
     def marked(self) -> set[int]:
@@ -141,6 +143,15 @@ class Version:
         made = Version(self.evidence, self.listing, edit.applied_to(self.text), origins, changes)
         made._made_from = self.text, edit.splice
         return made
+
+    def allows(self, edit: Edit) -> bool:
+        """Only the student's own lines are edited, and so no hint can quote another's."""
+        return self._not_theirs.isdisjoint(self.origins[number - 1] for number in edit.lines)
+
+    @cached_property
+    def _not_theirs(self) -> set[int]:
+        borrowed = (change.marked for change in self.changes if change.edit.is_borrowed)
+        return self.listing.fixed.union(*borrowed)
 
     def trimmed(self) -> Self:
         text = self.listing.trimmed(self.text)

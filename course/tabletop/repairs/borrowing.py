@@ -1,0 +1,190 @@
+"""Edits that take a few lines from a right answer, to find which of the student's must change.
+
+The right answer is first put in the student's own names. Its lines are tried, and never shown.
+"""
+
+import ast
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from copy import deepcopy
+from difflib import SequenceMatcher
+from functools import lru_cache
+from itertools import combinations, permutations
+from typing import Any, NamedTuple
+
+from tabletop.repairs.code import UNREADABLE, Clues, Code, Edit, Function, Splice, last_line, walk
+from tabletop.repairs.kinds import Kind
+
+COST = 5.0
+_NEAREST, _MOST_RENAMED = 8, 5
+# Past this, it would be another answer, and not the student's put right.
+_MOST_CHANGES, _MOST_LINES, _MOST_NEW = 3, 3, 4
+_MOST_HUNKS = 9
+_KINDS = {"if": Kind.CONDITION, "elif": Kind.CONDITION, "while": Kind.CONDITION}
+_KINDS |= {"for": Kind.LOOP, "return": Kind.RESULT}
+
+
+class _Row(NamedTuple):
+    """A simple statement, or the head of a block, in a standard spelling."""
+
+    depth: int
+    text: str
+    first: int = 0
+    last: int = 0
+
+    @property
+    def keyword(self) -> str:
+        return "".join(re.findall(r"^(?:if|elif|else|while|for|return|\w+ =)(?!\w)", self.text))
+
+
+class _Hunk(NamedTuple):
+    """`new` takes the place of `old`. With no `old`, it goes below the row `after`."""
+
+    old: Sequence[_Row]
+    new: Sequence[_Row]
+    after: _Row
+
+
+def edits(code: Code) -> Iterator[Edit]:
+    for function in code.in_play:
+        mine = [*_rows(function.body, code)]
+        if len({row.first for row in mine}) < len(mine) or not code.line(
+            mine[0].first
+        ).strip().startswith(code.of(function.body[0])[:3]):
+            continue
+        right = [x for text in code.clues.donors for x in _functions(text) if _is_twin(x, function)]
+        words = _words(function.node)
+        right.sort(
+            key=lambda each: sum(
+                ((_words(each.node) - words) + (words - _words(each.node))).values()
+            )
+        )
+        tried = dict.fromkeys(_in_names_of(function, mine, each) for each in right[:_NEAREST])
+        for theirs in tried:
+            yield from _taking(code, function, mine, [*_hunks(mine, theirs)])
+
+
+@lru_cache(maxsize=1000)
+def _functions(text: str) -> list[Function]:
+    with suppress(*UNREADABLE):
+        return Code(text, Clues(is_script=True)).functions
+    return []
+
+
+def _is_twin(one: Function, other: Function) -> bool:
+    owners = {each.owner and each.owner.name for each in (one, other)}
+    return one.name == other.name and len(owners) == 1 and not one.is_unwritten
+
+
+@lru_cache(maxsize=1000)
+def _words(node: ast.AST) -> Counter[str]:
+    return Counter(getattr(each, "attr", type(each).__name__) for each in walk(node))
+
+
+def _rows(body: Sequence[Any], code: Code | None, depth: int = 0) -> Iterator[_Row]:
+    for node in body:
+        if not isinstance(node, ast.If | ast.For | ast.While):
+            yield _Row(depth, ast.unparse(node), node.lineno, last_line(node))
+            continue
+        head = ast.unparse(type(node)(**vars(node) | {"body": [], "orelse": []}))
+        opening = node.iter if isinstance(node, ast.For) else node.test
+        yield _Row(depth, head, node.lineno, last_line(opening))
+        yield from _rows(node.body, code, depth + 1)
+        rest = node.orelse
+        if rest and isinstance(rest[0], ast.If) and rest[0].col_offset == node.col_offset:
+            first, *others = _rows(rest, code, depth)
+            yield from (first._replace(text=f"el{first.text}"), *others)
+        elif rest:
+            above = range(rest[0].lineno, 0, -1) if code else ()
+            at = next((n for n in above if code and code.line(n).lstrip().startswith("else")), 0)
+            yield _Row(depth, "else:", at, at)
+            yield from _rows(rest, code, depth + 1)
+
+
+def _in_names_of(function: Function, mine: Sequence[_Row], donor: Function) -> tuple[_Row, ...]:
+    """Parameters go by their place, and other variables so that most lines read alike."""
+    body = deepcopy(donor.body)
+    for node in (x for each in body for x in ast.walk(each)):
+        if isinstance(node, ast.Name) and node.id in donor.variables:
+            node.id = f"«{node.id}»"
+        elif isinstance(node, ast.arg):
+            node.arg = f"«{node.arg}»"
+    rows = [*_rows(body, None)]
+    fixed = dict(zip(donor.parameters, function.parameters, strict=False))
+    fixed |= {
+        name: name for name in donor.variables if function.is_script and name in function.variables
+    }
+    loose = [name for name in donor.variables if name not in fixed][:_MOST_RENAMED]
+    free = [name for name in function.variables if name not in fixed.values()][:_MOST_RENAMED]
+    pairs = Counter(_pairs(mine))
+
+    def renamed(names: Sequence[str]) -> tuple[_Row, ...]:
+        new = fixed | {old: name for old, name in zip(loose, names, strict=True) if name}
+
+        def name_of(found: re.Match[str]) -> str:
+            return new.get(found[1], found[1] + "_" * (found[1] in function.variables))
+
+        return tuple(_Row(row.depth, re.sub(r"«(\w+)»", name_of, row.text)) for row in rows)
+
+    choices = dict.fromkeys(permutations([*free, *[""] * (len(loose) - len(free))], len(loose)))
+    return max(map(renamed, choices), key=lambda each: (Counter(_pairs(each)) & pairs).total())
+
+
+def _pairs(rows: Sequence[_Row]) -> Iterator[tuple[str, str]]:
+    for words in (re.findall(r"\w+|\S", row.text) for row in rows):
+        yield from zip(["", *words], [*words, ""], strict=True)
+
+
+def _hunks(mine: Sequence[_Row], theirs: Sequence[_Row]) -> Iterator[_Hunk]:
+    """Lines that read alike are matched first, and then those that start alike."""
+    rows = [_Row(-1, "", mine[0].first, mine[0].first - 1), *mine]
+    texts = [[row[:2] for row in each] for each in (mine, theirs)]
+    for change, a, b, c, d in SequenceMatcher(None, *texts, False).get_opcodes():
+        old, new = mine[a:b], theirs[c:d]
+        starts = [[(row.depth, row.keyword) for row in each] for each in (old, new)]
+        finer = SequenceMatcher(None, *starts, False).get_opcodes() if change != "equal" else []
+        for change, e, f, g, h in finer:
+            if change == "equal":
+                yield from (_Hunk([x], [y], x) for x, y in zip(old[e:f], new[g:h], strict=True))
+            else:
+                yield _Hunk(old[e:f], new[g:h], rows[a + e])
+
+
+def _taking(code: Code, function: Function, mine: list[_Row], hunks: list[_Hunk]) -> Iterator[Edit]:
+    indents = {row.depth: code.indent(row.first) for row in mine}
+
+    def splice(hunk: _Hunk) -> Splice:
+        lines = [
+            indents.get(row.depth, indents[max(indents)] + code.unit * (row.depth - max(indents)))
+            + line
+            for row in hunk.new
+            for line in row.text.split("\n")
+        ]
+        if not hunk.old:
+            return code.below(hunk.after.last, "\n".join(lines))
+        return code.start_of(hunk.old[0].first), code.end_of(hunk.old[-1].last), "\n".join(lines)
+
+    for count in range(1, _MOST_CHANGES + 1 if len(hunks) <= _MOST_HUNKS else 2):
+        for chosen in combinations(hunks, count):
+            lines = {row.first for hunk in chosen for row in hunk.old or [hunk.after]}
+            new = sum(len(hunk.new) for hunk in chosen)
+            if len(lines) <= min(_MOST_LINES, len(mine) // 2 + 1) and new <= _MOST_NEW:
+                cost = COST + len(lines) * 0.6 + new * 0.2
+                every = code.joined(map(splice, chosen))
+                yield Edit(every, _kind_of(chosen), cost, tuple(sorted(lines)), is_borrowed=True)
+
+
+def _kind_of(hunks: Sequence[_Hunk]) -> Kind:
+    kinds = {
+        _KINDS.get(hunk.old[0].keyword, Kind.STATEMENT)
+        if len(hunk.old) == len(hunk.new) == 1
+        else Kind.LINES
+        if hunk.old and hunk.new
+        else Kind.SPARE_STEP
+        if hunk.old
+        else Kind.MISSING_STEP
+        for hunk in hunks
+    }
+    return kinds.pop() if len(kinds) == 1 and len(hunks) == 1 else Kind.LINES
