@@ -5,6 +5,9 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
+from nbgrader.coursedir import CourseDirectory
+from nbgrader.utils import ignore_patterns
+
 from autograder.authoring.generation import convert
 from autograder.authoring.kit import copy_kit, refresh_kit, uses_kit, uses_the_games
 from autograder.authoring.leaks import leaks_in
@@ -31,7 +34,10 @@ def release(ledger: Ledger, name: str, prove: bool = True, drop_marks: bool = Fa
         if not drop_marks:
             _require_marked_cells(ledger, assignment)
         with_guide = uses_kit(course, name) and uses_the_games(course, [name])
-        (packed := scratch / "handout.zip").write_bytes(handout(staged, with_guide))
+        kept_back = _kept_back(course, staged)
+        why = "is not in the students' zip, by CourseDirectory.include or max_file_size."
+        warnings += [f"{each} {why}" for each in kept_back]
+        (packed := scratch / "handout.zip").write_bytes(handout(staged, with_guide, kept_back))
         record_release(ledger, replace(assignment, handout=packed))
     bring_up_to_date(ledger, name)
     return warnings
@@ -80,9 +86,18 @@ def start_here() -> str:
     return json.dumps(notebook, indent=1, ensure_ascii=False)
 
 
-def handout(release: Path, with_guide: bool) -> bytes:
+def _kept_back(course: Course, release: Path) -> list[str]:
+    """The files that nbgrader's exchange would not pass on. Grading still has them."""
+    settings = CourseDirectory(config=course.config)
+    ignored = ignore_patterns(include=settings.include, max_file_size=settings.max_file_size)
+    files = {name: path for name, path in by_name(release).items() if name.split("/")[0] != KIT}
+    return [name for name, path in files.items() if ignored(path.parent, [path.name])]
+
+
+def handout(release: Path, with_guide: bool, kept_back: list[str]) -> bytes:
     """One folder. The guide is a way in to Boneyard's lessons, and says what to install."""
     files = {"start-here.ipynb": start_here().encode()} if with_guide else {}
     for folder in (bundled("handout"), release) if with_guide else (release,):
         files |= {name: path.read_bytes() for name, path in by_name(folder).items()}
+    files = {name: content for name, content in files.items() if name not in kept_back}
     return zipped({f"{release.name}/{name}": content for name, content in files.items()})

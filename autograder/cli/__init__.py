@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 from traitlets import TraitError
 
-from autograder.cli import decisions, grading, learning, results, setting_up
+from autograder.cli import decisions, gradescope, grading, learning, results, setting_up
 from autograder.cli.terminal import Command, Group, errors
 from autograder.course.folder import FORMAT
 from autograder.errors import BoneyardError
@@ -40,6 +40,7 @@ for panel, commands in _GROUPS.items():
             app.add_typer(command, rich_help_panel=panel)
         else:
             app.command(cls=Command, rich_help_panel=panel)(command)
+app.command(hidden=True)(gradescope.run_autograder)
 
 
 def _show_version(asked: bool) -> None:

@@ -109,7 +109,7 @@ def zipped(files: Mapping[str, bytes]) -> bytes:
         for name, data in files.items():
             # With no date, the same files give the same zip.
             entry = zipfile.ZipInfo(name, (1980, 1, 1, 0, 0, 0))
-            entry.external_attr = 0o644 << 16
+            entry.external_attr = (0o100755 if data.startswith(b"#!") else 0o644) << 16
             packed.writestr(entry, data, zipfile.ZIP_DEFLATED)
     return content.getvalue()
 

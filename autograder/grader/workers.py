@@ -5,9 +5,10 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
+from functools import cache
 from itertools import islice
 from multiprocessing.util import Finalize
 from pathlib import Path
@@ -20,7 +21,7 @@ from autograder.rebuild.hand_in import HandInFiles
 
 # Starting a worker costs about as much as grading this many students.
 _STUDENTS_WORTH_A_WORKER = 3
-_worker: dict[str, Grader] = {}
+_worker: dict[str, Callable[[], Grader]] = {}
 
 
 def cores() -> int:
@@ -62,8 +63,15 @@ def _start(root: Path, assignment: Assignment, others: Sequence[Assignment]) -> 
     gc.set_threshold(50_000)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_leave_with_parent, daemon=True).start()
-    _worker["grader"] = grader = Grader(Course(root), assignment, others)
-    Finalize(grader, grader.close, exitpriority=0)
+
+    # Made on first use, since an error here would only break the pool, and hide its cause.
+    @cache
+    def made() -> Grader:
+        grader = Grader(Course(root), assignment, others)
+        Finalize(grader, grader.close, exitpriority=0)
+        return grader
+
+    _worker["grader"] = made
 
 
 def _leave_with_parent() -> None:
@@ -73,4 +81,4 @@ def _leave_with_parent() -> None:
 
 
 def _grade(place: int, hand_in: HandInFiles) -> tuple[int, Graded]:
-    return place, _worker["grader"].grade(hand_in)
+    return place, _worker["grader"]().grade(hand_in)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sized
 from dataclasses import dataclass, field
 from importlib.util import decode_source
-from itertools import islice
+from itertools import count, islice
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -21,6 +21,12 @@ _EXPORTED_CELL = re.compile(r"(?m)^# In ?\[[ \d]*\]:.*$")
 # Comments or a string that stand alone, outside any block.
 _PROSE = re.compile(r'(?:\A\n*|(?<=\n\n))((?:#.*\n)+|"""(?:(?!""")[\s\S])*"""\n)(?=\n+[^\s]|\s*\Z)')
 _WORDS_IN_AN_ANSWER, _MOST_PARAGRAPHS = 12, 200
+# A text that a cell printed or showed, in JSON that may be cut off.
+_STRING = rb'"(?:[^"\\]++|\\.?)*+(?:"|\Z)'
+_SAVED_TEXT = re.compile(
+    rb'("text(?:/\w+)?"\s*:)\s*(?:%b|\[(?:[\s,]*+%b)*+[\s,]*+(?:\]|\Z))' % (_STRING, _STRING)
+)
+_MOST_OUTPUTS = 5_000
 
 
 class Unreadable(Exception):
@@ -31,7 +37,7 @@ class Unreadable(Exception):
 class FileCell:
     """A handed-in cell. `grade_id` is nbgrader's id for it, and `cell_id` Jupyter's.
 
-    `marks` is its nbgrader metadata. `saved_errors` name the errors among its saved outputs.
+    `marks` is its nbgrader metadata. `outputs` are those that the student saved.
     """
 
     kind: str
@@ -40,7 +46,7 @@ class FileCell:
     cell_id: str = ""
     attachments: dict[str, Any] = field(default_factory=dict)
     marks: dict[str, Any] = field(default_factory=dict)
-    saved_errors: tuple[str, ...] = ()
+    outputs: list[dict[str, Any]] = field(default_factory=list)
     is_skipped: bool = False
 
 
@@ -125,13 +131,13 @@ def _what_it_is(opening: str) -> str:
 
 def _notebook(name: str, content: bytes, limits: InputLimits) -> Document:
     try:
-        notebook = json.loads(content, strict=False)
+        notebook = _parsed(content)
     except RecursionError:
         raise Unreadable("it is nested too deeply") from None
     except ValueError:
         raise Unreadable("it is cut off or damaged") from None
-    sheets = notebook.get("worksheets")  # nbformat 3
-    cells = _field(sheets[0] if isinstance(sheets, list) and sheets else notebook, "cells", list)
+    sheets = _field(notebook, "worksheets", list)  # nbformat 3
+    cells = _field(sheets[0] if sheets else notebook, "cells", list)
     _require_few(cells, limits)
     read = [_cell(cell) for cell in cells if isinstance(cell, dict)]
     # A new notebook is empty too, and that is no damage.
@@ -139,6 +145,24 @@ def _notebook(name: str, content: bytes, limits: InputLimits) -> Document:
         raise Unreadable("it is empty")
     _require_short([cell.text for cell in read], limits)
     return Document(name, read, metadata=_field(notebook, "metadata", dict))
+
+
+def _parsed(content: bytes) -> Any:
+    """Without what a runaway `print` left, which would take ten times its size in memory."""
+    outputs = count()
+
+    def shortened(text: re.Match[bytes]) -> bytes:
+        is_long = text.end() - text.start() > MEGABYTE
+        return text[1] + b'"[This output is too long to keep.]"' if is_long else text[0]
+
+    def kept(part: dict[str, Any]) -> dict[str, Any] | None:
+        if "output_type" not in part or "ename" in part:
+            return part
+        return part | {"text": _joined(part.get("text"))} if next(outputs) < _MOST_OUTPUTS else None
+
+    if len(content) < MEGABYTE:
+        return json.loads(content, strict=False)
+    return json.loads(_SAVED_TEXT.sub(shortened, content), strict=False, object_hook=kept)
 
 
 def _cell(cell: dict[str, Any]) -> FileCell:
@@ -155,9 +179,16 @@ def _cell(cell: dict[str, Any]) -> FileCell:
         _field(cell, "id", str),
         attachments,
         marks,
-        tuple(_field(output, "ename", str) for output in _field(cell, "outputs", list)),
+        [_output(each) for each in _field(cell, "outputs", list) if each],
         SKIP_TAG in _field(_field(cell, "metadata", dict), "tags", list),
     )
+
+
+def _output(saved: Any) -> dict[str, Any]:
+    """Its `text`, its `data` by kind, and the name of its `error`."""
+    error, data = _clean(_field(saved, "ename", str)), _field(saved, "data", dict)
+    text = _joined(saved.get("evalue" if error else "text")) if isinstance(saved, dict) else ""
+    return {"text": text, "data": {_clean(k): _joined(v) for k, v in data.items()}, "error": error}
 
 
 def _joined(text: Any) -> str:

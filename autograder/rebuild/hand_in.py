@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from traitlets.config import Config
 
@@ -12,7 +13,6 @@ from autograder.course.assignment import Assignment
 from autograder.course.folder import KIT
 from autograder.course.settings import InputLimits, editable_files
 from autograder.errors import with_step
-from autograder.ledger.database import Ledger
 from autograder.ledger.facts import HandedIn
 from autograder.rebuild.attempt import ReadAttempt, clues, plain_lines, unexplained
 from autograder.rebuild.choosing import choose
@@ -21,6 +21,9 @@ from autograder.rebuild.gathering import gather
 from autograder.rebuild.lesson_copy import stamp_of
 from autograder.rebuild.rebuilt import Rebuilt
 from tabletop.notebooks import id_of
+
+if TYPE_CHECKING:
+    from autograder.ledger.database import Ledger
 
 Paths = Mapping[str, Path]
 
@@ -38,7 +41,7 @@ class HandInFiles:
     donors: Mapping[str, Sequence[Mapping[str, str]]] = field(default_factory=dict)
 
 
-def files_of(ledger: Ledger, attempt: HandedIn, builds_on: Sequence[str] = ()) -> HandInFiles:
+def files_of(ledger: "Ledger", attempt: HandedIn, builds_on: Sequence[str] = ()) -> HandInFiles:
     drawn_on = ledger.record.drawn_on(attempt, builds_on).items()
     paths = {name: [ledger.store.paths(a.files) for a in attempts] for name, attempts in drawn_on}
     return HandInFiles(attempt.student, paths.pop(attempt.assignment), paths)

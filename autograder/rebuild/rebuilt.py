@@ -44,6 +44,8 @@ class Rebuilt:
     # By lesson: its cells, and its answers as they were typed.
     notebooks: dict[str, Notebook] = field(default_factory=dict)
     answers: dict[str, dict[str, str]] = field(default_factory=dict)
+    # By lesson and a cell's text: the outputs that the student saved.
+    saved: dict[str, dict[str, list[dict[str, Any]]]] = field(default_factory=dict)
     absent: list[str] = field(default_factory=list)
     # The student's copies of other assignments' lessons, which these build on.
     groundwork: list[Notebook] = field(default_factory=list)
@@ -67,6 +69,8 @@ class Rebuilt:
         cells = self.notebooks[name] = work.notebook()
         solutions = (cell for cell in cells if nbgrader_of(cell).get("solution"))
         self.answers[name] = {id_of(cell): text_of(cell) for cell in solutions}
+        own = (each.content for copy in work.used for each in copy.own)
+        self.saved[name] = {cell.text: cell.outputs for cell in own if cell.outputs}
         self.attention += work.attention
         if not work.used:
             self.absent.append(name)
@@ -146,7 +150,7 @@ class Rebuilt:
         return first_side(code)
 
     def _note_python(self, lesson: str, document: Document) -> None:
-        errors = {error for cell in document.cells for error in cell.saved_errors}
+        errors = {each["error"] for cell in document.cells for each in cell.outputs}
         was_readable = errors.isdisjoint({"SyntaxError", "IndentationError", "TabError"})
         if was_readable and document.python > sys.version_info[:2]:
             self.later_python[lesson] = ".".join(map(str, document.python))

@@ -1,0 +1,1 @@
+"""The autograder for Gradescope: the zip, and what its `run_autograder` does."""
