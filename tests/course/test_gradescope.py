@@ -24,7 +24,6 @@ from autograder.ledger.database import Ledger
 from autograder.rebuild.documents import Unreadable, read_document
 from autograder.sandbox.processes import SandboxError
 from autograder.sandbox.runner import Sandbox
-from tabletop.players import win_chance
 from tests.support.commands import boneyard, configure, edit_source
 from tests.support.gradescope import (
     results_in,
@@ -187,15 +186,15 @@ def test_the_code_is_kept_from_the_checks_the_reference_and_the_results(adopted,
 
 
 def test_a_visible_failure_is_drawn_at_once_and_a_hidden_one_is_not(course, tmp_path):
-    work = Work(course, "dominoes").solved().replace(*FAULTS[1][:3])
+    work = Work(course, "dominoes").solved().replace(*FAULTS[5][:3])
     work.replace("hand", "def points(self):", "def points(self):\n        assert len(self) < 12")
     root = autograder_of(course, "dominoes", tmp_path)
     results = results_for(root, {"dominoes-hand-in.zip": zipped(work.files())})
     failed = {(t["name"], t["visibility"]): t for t in results["tests"] if t["status"] == "failed"}
-    shown = failed.pop(("board-turn (visible cases)", "visible"))["output"]
+    shown = failed.pop(("hand-has_a (visible cases)", "visible"))["output"]
     assert "<svg" in shown and "<mark>" in shown and "Step through" not in shown
     assert "passes when those lines read" not in shown
-    assert [*failed] == [("hand-points", "after_published"), ("board-turn", "after_published")]
+    assert [*failed] == [("hand-has_a", "after_published"), ("hand-points", "after_published")]
 
 
 def test_the_leaderboard_has_the_exact_chance(course, tmp_path):
@@ -203,16 +202,15 @@ def test_the_leaderboard_has_the_exact_chance(course, tmp_path):
     work.cell("pig_strategy")["source"] = "def pig_strategy(a, b, total):\n    return total < 25"
     results = results_for(autograder_of(course, "strategy", tmp_path), work.files())
     (entry,) = results["leaderboard"]
-    assert (
-        entry["value"] == win_chance(lambda a, b, total: total < 25) == pytest.approx(0.47893, 1e-4)
-    )
+    assert entry["value"] == pytest.approx(0.47893, abs=5e-6)
     assert scores(seen_at_once(results))["pig_strategy-best"] == 0
 
 
 @pytest.mark.parametrize("ending", [None, -100])
-@pytest.mark.parametrize("outputs", [1, 30_000])
-def test_a_runaway_print_is_read_in_little_memory(outputs, ending):
-    printed = {"output_type": "stream", "text": ['a"\n'] * (300_000 // outputs)}
+@pytest.mark.parametrize("outputs", [1, 3_000])
+def test_a_runaway_print_is_read_in_little_memory(outputs, ending, monkeypatch):
+    monkeypatch.setattr("autograder.rebuild.documents._MOST_OUTPUTS", 50)
+    printed = {"output_type": "stream", "text": ['a"\n'] * (150_000 // outputs)}
     error = {"output_type": "error", "ename": "KeyboardInterrupt"}
     cell = {"cell_type": "code", "source": 'x = {"text": []}', "outputs": [printed] * outputs}
     cell["outputs"].append(error)

@@ -30,7 +30,7 @@ def run_autograder(root: Path) -> list[str]:
     course, bundle = _opened(root)
     path = root / "submission_metadata.json"
     about = json.loads(path.read_bytes()) if path.exists() else {}
-    user = next(iter(about.get("users") or ()), {})
+    user, *_ = about.get("users") or [{}]
     student = str(user.get("sid") or user.get("email") or "student")
     hand_in = HandInFiles(student, [by_name(root / "submission")])
     with Grader(course, bundle.release, bundle.others) as grader:

@@ -54,5 +54,5 @@ def _arrange_folders(readable: list[str], private: list[str]) -> None:
 
 
 def _mount(source: str, target: Path, kind: str, flags: int) -> None:
-    names = map(os.fsencode, (source, target, kind))
+    names = map(os.fsencode, (source, str(target), kind))
     checked(libc().mount(*names, ctypes.c_ulong(flags), b"mode=755"))
