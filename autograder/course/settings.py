@@ -30,7 +30,10 @@ class RunLimits(Configurable):
     memory_mb = Int(256, min=16, help="Memory, on top of Python's own.").tag(config=True)
     output_characters = Int(2_000_000, min=1000, help="Printing by one scenario.").tag(config=True)
     file_mb = Int(16, min=0, help="The largest file that the code may write.").tag(config=True)
-    processes = Int(0, min=0, help="How many processes the code may start.").tag(config=True)
+    processes = Int(0, min=0, help="Processes that the code may run at once.").tag(config=True)
+    environment = Dict(Unicode(), key_trait=Unicode(), help="Variables for the code.").tag(
+        config=True
+    )
     readable = List(Unicode(), help="Folders of shared data that the code may read.").tag(
         config=True
     )
@@ -132,6 +135,8 @@ def grading_digest(config: Config, assignment: str) -> str:
         (kind.__name__, name, getattr(kind(config=config), name))
         for kind in (Mistakes, RunLimits, InputLimits)
         for name in sorted(config[kind.__name__].keys() & kind.class_trait_names(config=True))
+        # A variable such as PATH may differ from one terminal to the next.
+        if name != "environment"
     ]
     stock = cell_seconds(config), ignored_stderr(config), editable_files(config, assignment)
     return short_digest([chosen, stock])

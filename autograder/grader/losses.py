@@ -10,6 +10,7 @@ from autograder.errors import with_step
 from autograder.exercises import house_pig
 from autograder.grader.examiner import Answers, Examination, Examiner
 from autograder.grader.notebooks import Runs
+from autograder.sandbox.supervisor import TOO_MANY_PROCESSES
 from tabletop.engine.observation import OUT_OF_MEMORY, STOPPED, CourseImportError, Observation
 from tabletop.notebooks import Cell, as_python, defines, global_names, id_of, text_of
 from tabletop.verdicts.checks import Procedure, exercise_of
@@ -54,13 +55,17 @@ def _unfair_loss(name: str, incident: Incident) -> str:
     if seen.error == "EOFError" and is_missed:
         return with_step(f"{only} {line} asks for input.", _BY_HAND)
     if incident.refused and seen.error and is_missed:
-        step = "Set RunLimits.processes to allow it."
-        return with_step(f"{only} `!{incident.refused}` was not run.", step)
+        return with_step(f"{only} `!{incident.refused}` cannot be run in grading.", _BY_HAND)
     return ""
 
 
 def _obstacle(seen: Observation) -> str:
     """What this machine lacks or forbids, if that is what an error shows, and what to do."""
+    if seen.message == TOO_MANY_PROCESSES:
+        return with_step("starts too many processes.", "Raise RunLimits.processes to allow it.")
+    # The program may have failed for want of the network, or of a file outside the folder.
+    if seen.error_class == "CalledProcessError" and seen.line:
+        return with_step(f"runs a program that fails here ({seen.message}).", _BY_HAND)
     kind = vars(builtins).get(seen.error)
     # No answer comes from Colab's own module. A file that it would have fetched is missed later.
     if not isinstance(kind, type) or seen.raised(CourseImportError) or "google.colab" in seen.line:

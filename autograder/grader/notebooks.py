@@ -1,6 +1,7 @@
 """Runs whole notebooks in the sandbox, for plain tests and for the outputs that a person marks."""
 
 import ast
+import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
@@ -33,12 +34,8 @@ from tabletop.notebooks import (
 # What each code cell did, by its place in the notebook.
 Runs = dict[int, CellRun]
 
-_ROOMY = {"memory_mb": 2048, "file_mb": 1024}
-_PROCESSES = 100
-_STARTS_A_PROCESS = re.compile(
-    r"(?m)^\s*(\w+ *= *)?!(?!=|\s*(\S+ -m )?(pip|conda|mamba)3? )|^%%(bash|sh|script)\b"
-    r"|^\s*%(ls|cat|cp|mv|rm|mkdir|sx|system)\b|\b(import|from) subprocess\b|\bos\.system\("
-)
+# A pool starts one process for each core.
+_ROOMY = {"memory_mb": 2048, "file_mb": 1024, "processes": 100 + (os.cpu_count() or 1)}
 
 
 def must_run(lesson: Lesson) -> bool:
@@ -62,7 +59,7 @@ class NotebookRunner(ExitStack):
     @cached_property
     def sandbox(self) -> Sandbox:
         code = instructors_code(self._assignment)
-        limits = limits_for(self._config, code)
+        limits = limits_for(self._config)
         libraries = libraries_in(code, self._assignment)
         return self.enter_context(Sandbox(limits, self._private, libraries=libraries))
 
@@ -133,13 +130,10 @@ def instructors_code(assignment: Assignment) -> list[str]:
     return [text_of(cell) for cell in cells if cell.get("cell_type") == "code"] + modules
 
 
-def limits_for(config: Config, code: Sequence[str]) -> RunLimits:
+def limits_for(config: Config) -> RunLimits:
     """Roomier than the kit's exercises need, except where the instructor has set a limit."""
-    processes = _PROCESSES if any(map(_STARTS_A_PROCESS.search, code)) else 0
-    wanted = _ROOMY | {"processes": processes}
-    return RunLimits(
-        config=config, **{k: v for k, v in wanted.items() if k not in config.RunLimits}
-    )
+    wanted = {name: most for name, most in _ROOMY.items() if name not in config.RunLimits}
+    return RunLimits(config=config, **wanted)
 
 
 def libraries_in(code: Sequence[str], assignment: Assignment) -> list[str]:

@@ -23,21 +23,26 @@ _SYSTEM = [
     "/usr/lib",
     "/usr/lib64",
     "/usr/local/lib",
+    "/usr/share/dict",
     "/usr/share/fonts",
     "/usr/share/zoneinfo",
     "/etc/ld.so.cache",
     "/etc/localtime",
     "/etc/mime.types",
+    "/etc/os-release",
+    "/dev/random",
     "/dev/urandom",
     "/dev/zero",
     # Numerical libraries count the cores in these.
     "/proc/cpuinfo",
     "/proc/meminfo",
+    "/proc/stat",
     "/sys/devices/system/cpu",
     "/sys/fs/cgroup/cpu.max",
     "/sys/fs/cgroup/cpu",
 ]
 _PROGRAMS = ["/bin", "/usr/bin", sysconfig.get_path("scripts"), f"{sys.base_prefix}/bin"]
+_PROGRAMS += ["/usr/include", "/usr/libexec"]
 _NEEDED_TO_START = ("SYSTEMROOT", "LD_LIBRARY_PATH")
 
 
@@ -62,11 +67,17 @@ def _python(mode: str, settings: Settings, **streams: Any) -> "subprocess.Popen[
     # In a session of its own, so that it has no terminal and Ctrl-C does not reach it.
     return subprocess.Popen(
         command,
-        env=variables() | launched_as,
+        env=_starting_variables(settings) | launched_as,
         cwd=settings.scratch,
         start_new_session=True,
         **streams,
     )
+
+
+def _starting_variables(settings: Settings) -> dict[str, str]:
+    """The instructor's PYTHONPATH comes later, or it could replace a module of ours."""
+    ours = variables()
+    return ours | settings.variables | {"PYTHONPATH": ours["PYTHONPATH"]}
 
 
 class ForkServer:
@@ -139,9 +150,7 @@ class OneByOne:
         send(child.stdin, self._settings)
 
         def end() -> int:
-            if sys.platform != "win32":
-                with suppress(OSError):
-                    os.killpg(child.pid, signal.SIGKILL)
+            kill_group(child.pid)
             child.kill()
             return child.wait()
 
@@ -149,6 +158,12 @@ class OneByOne:
 
     def close(self) -> None:
         """Nothing outlives its session."""
+
+
+def kill_group(pid: int) -> None:
+    if sys.platform != "win32":
+        with suppress(OSError):
+            os.killpg(pid, signal.SIGKILL)
 
 
 def interpreter() -> tuple[str, dict[str, str]]:
@@ -171,6 +186,8 @@ def variables() -> dict[str, str]:
         "PYTHONHASHSEED": "0",
         "PYTHONUTF8": "1",
         "NBGRADER_EXECUTION": "autograde",
+        "USER": "student",
+        "PIP_NO_INDEX": "1",
         "MPLBACKEND": "agg",
         "OMP_NUM_THREADS": "1",
         "MKL_NUM_THREADS": "1",

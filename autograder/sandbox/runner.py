@@ -35,7 +35,8 @@ def unprotected(limits: RunLimits) -> str:
 class Sandbox:
     """Use it in a `with` statement. `private` folders stay closed wherever they are.
 
-    With `libraries` to load ahead, its processes run whole notebooks, and not sessions.
+    With `libraries` to load ahead, its processes run whole notebooks, and not sessions. They
+    look for modules in `library_folders` first.
     """
 
     def __init__(
@@ -44,6 +45,7 @@ class Sandbox:
         private: Iterable[Path] = (),
         fork: bool = hasattr(os, "fork"),
         libraries: Sequence[str] | None = None,
+        library_folders: Sequence[str] = (),
     ) -> None:
         self.limits = limits = limits or RunLimits()
         self._scratch = TemporaryDirectory(prefix="boneyard-", ignore_cleanup_errors=True)
@@ -61,6 +63,8 @@ class Sandbox:
             processes.private(private),
             user=limits.user,
             filters_calls=limits.isolate and bool(limits.user),
+            variables=limits.environment,
+            library_folders=[*library_folders],
         )
         self._new_starter = partial(ForkServer if fork else OneByOne, self._settings, libraries)
         self._starter = self._new_starter()
@@ -76,7 +80,7 @@ class Sandbox:
     def __exit__(self, *exception: object) -> None:
         self._starter.close()
         self.listener.shutdown()
-        self._folder.cleanup()
+        _remove(self._folder)
         self._scratch.cleanup()
 
     @property
@@ -91,7 +95,7 @@ class Sandbox:
             self._starter, self._batches = self._new_starter(), {}
         self.runaways.clear()
         used, self._folder = self._folder, self._new_folder()
-        used.cleanup()
+        _remove(used)
         for name, content in (files or {}).items():
             path = Path(self.folder, name)
             # A file and a folder may have been handed in under one name.
@@ -118,3 +122,14 @@ class Sandbox:
 
     def _new_folder(self) -> TemporaryDirectory[str]:
         return TemporaryDirectory(dir=self._scratch.name, ignore_cleanup_errors=True)
+
+
+def _remove(folder: TemporaryDirectory[str]) -> None:
+    """In a folder that the student made read-only, Python 3.11 would change a link's target."""
+    with suppress(OSError):
+        Path(folder.name).chmod(0o700)
+        for top, names, _ in os.walk(folder.name):
+            for path in (Path(top, name) for name in names):
+                if not path.is_symlink():
+                    path.chmod(0o700)
+        folder.cleanup()

@@ -13,7 +13,7 @@ import psutil
 
 from autograder.course.settings import RunLimits
 from autograder.sandbox.inside.messages import receive, send
-from autograder.sandbox.processes import Process, SandboxError
+from autograder.sandbox.processes import Process, SandboxError, kill_group
 from tabletop.engine.guard import RanTooLong
 from tabletop.engine.observation import OUT_OF_MEMORY
 
@@ -21,11 +21,15 @@ R = TypeVar("R")
 
 WAITED = "it waited for something that never came"
 CRASHED = "it ended the Python that was running it"
+TOO_MANY_PROCESSES = "it had more processes running than RunLimits.processes allows"
 
 _POLL_SECONDS = 0.1
 # CPU time comes in ticks of a tenth of a poll, and code that only polls may earn one.
 _BUSY_SHARE = 0.15
 _PYTHONS_OWN_MB = 150
+# The student's Python, and its warden.
+_OUR_PROCESSES = 2
+_AT_REST = psutil.STATUS_SLEEPING, psutil.STATUS_STOPPED, psutil.STATUS_ZOMBIE
 # On macOS and Windows, psutil calls a sleeping process running. CPU time alone tells there.
 _STATUS_SHOWS_SLEEP = sys.platform == "linux"
 
@@ -80,14 +84,20 @@ class Supervisor(Generic[R]):
                     "the machine may be overloaded"
                 )
             with suppress(psutil.Error):
-                process = psutil.Process(self.process.pid)
-                cpu = sum(process.cpu_times()[:2])
+                family = [psutil.Process(self.process.pid)]
+                family += family[0].children(recursive=True) if limits.processes else []
+                if len(family) > limits.processes + _OUR_PROCESSES:
+                    # They may be doubling, so they get no time to tidy up.
+                    kill_group(self.process.pid)
+                    return TOO_MANY_PROCESSES
+                cpu = sum(sum(each.cpu_times()[:4]) for each in family)
                 elapsed, used = (now - last[0], cpu - last[1]) if last else (now - began, 0.0)
-                asleep = process.status() in (psutil.STATUS_SLEEPING, psutil.STATUS_STOPPED)
+                asleep = all(each.status() in _AT_REST for each in family)
                 is_idle = (asleep or not _STATUS_SHOWS_SLEEP) and used < _BUSY_SHARE * elapsed
-                last, working = (now, cpu), working + used
+                # Work on several cores at once takes no longer than the clock shows.
+                last, working = (now, cpu), working + max(0, min(used, elapsed))
                 sleeping, idle = sleeping + is_idle * elapsed, is_idle * (idle + elapsed)
-                if process.memory_info().rss > (limits.memory_mb + _PYTHONS_OWN_MB) * 2**20:
+                if _hold_more_than((limits.memory_mb + _PYTHONS_OWN_MB) * 2**20, family):
                     return OUT_OF_MEMORY
             if working > allowance.cpu:
                 return RanTooLong.reason
@@ -114,3 +124,11 @@ class Supervisor(Generic[R]):
                 pass
             return reply
         return None
+
+
+def _hold_more_than(most: int, family: list[psutil.Process]) -> bool:
+    """Forked processes share most of their pages. Telling which is slow, so it comes last."""
+    held = [each.memory_info().rss for each in family]
+    if max(held) > most or sum(held) <= most:
+        return bool(max(held) > most)
+    return bool(sum(each.memory_full_info().uss for each in family[1:]) > most)

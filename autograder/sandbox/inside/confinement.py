@@ -3,13 +3,14 @@
 import ctypes
 import os
 import platform
+import shutil
 import signal
 import struct
 import sys
+import tempfile
 from collections.abc import Mapping
 from contextlib import suppress
 from importlib.machinery import ModuleSpec, PathFinder
-from itertools import count
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -19,6 +20,7 @@ from autograder.sandbox.inside import landlock, seccomp
 from autograder.sandbox.inside.landlock import checked, libc
 from autograder.sandbox.inside.messages import Settings
 from autograder.sandbox.inside.other_user import become_user
+from autograder.sandbox.inside.warden import go_under_watch
 from tabletop.engine.observation import CourseImportError
 from tabletop.engine.rehearsal import rehearse
 
@@ -56,20 +58,33 @@ def confine(settings: Settings, rules: int | None, folder: str) -> None:
     if sys.platform == "linux":
         _prctl(_SET_DEATH_SIGNAL, signal.SIGKILL)
     if rules is not None:
-        checked(_prctl(_NO_NEW_PRIVILEGES, 1))
-        checked(libc().capset(struct.pack("Ii", _CAPABILITIES_VERSION, 0), bytes(24)))
-        landlock.restrict(rules, Path(folder))
-        seccomp.restrict(may_start_processes=settings.processes > 0)
+        _isolate(settings, rules, Path(folder))
     elif settings.filters_calls:
         checked(_prctl(_NO_NEW_PRIVILEGES, 1))
-        seccomp.restrict(may_start_processes=settings.processes > 0)
-    if rules is None or settings.processes:
-        _count_processes(settings.processes)
+        seccomp.restrict(settings.processes > 0, may_change_own=True)
+    if not settings.processes:
+        if rules is None:
+            sys.addaudithook(_refuse_processes)
+        # With no warden no file's mode can change, which must not stop a file from being copied.
+        vars(shutil).update(copymode=_idle, copystat=_idle)
     # Last, since from here on any import could run one of the student's files.
     os.chdir(folder)
-    os.environ.update(HOME=folder, TMPDIR=folder, TEMP=folder, USERPROFILE=folder)
+    os.environ.update(settings.variables, HOME=folder, TMPDIR=folder, TEMP=folder)
+    os.environ.update(USERPROFILE=folder)
+    tempfile.tempdir = None
     # As in Jupyter, the student's own modules come after Python's, and before installed ones.
-    sys.path.insert(1, folder)
+    sys.path.insert(1 + len(settings.library_folders), folder)
+
+
+def _isolate(settings: Settings, rules: int, folder: Path) -> None:
+    checked(_prctl(_NO_NEW_PRIVILEGES, 1))
+    checked(libc().capset(struct.pack("Ii", _CAPABILITIES_VERSION, 0), bytes(24)))
+    landlock.write_only_in(folder)
+    if is_watched := settings.processes > 0 and go_under_watch(folder):
+        landlock.show_itself(rules)
+    _prctl(_SET_DEATH_SIGNAL, signal.SIGKILL)
+    landlock.restrict(rules)
+    seccomp.restrict(settings.processes > 0, may_change_own=is_watched)
 
 
 def kill_after(cpu_seconds: float) -> None:
@@ -102,14 +117,9 @@ def _data_in_use() -> int:
         return 2**40
 
 
-def _count_processes(most: int) -> None:
-    started = count(1)
-
-    def hook(event: str, arguments: object) -> None:
-        if event in _STARTS_A_PROCESS and next(started) > most:
-            raise PermissionError(f"graded code may start no more than {most} processes")
-
-    sys.addaudithook(hook)
+def _refuse_processes(event: str, arguments: object) -> None:
+    if event in _STARTS_A_PROCESS:
+        raise PermissionError("graded code may start no process")
 
 
 class _Hider:

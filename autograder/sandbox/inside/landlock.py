@@ -52,15 +52,23 @@ def shared_ruleset(readable: Iterable[Path], private: Sequence[Path], scratch: P
     return ruleset
 
 
-def restrict(shared: int, own_folder: Path) -> None:
-    """Apply the shared rules, and a second layer that leaves only `own_folder` writable."""
+def write_only_in(folder: Path) -> None:
+    """A layer of its own, since the shared rules leave every student's folder writable."""
     own = _ruleset()
     _allow(own, Path("/"), _READ)
     _allow(own, Path(os.devnull), _READ_FILE | _WRITE_FILE)
-    _allow(own, own_folder, _all_rights())
-    for ruleset in (shared, own):
-        checked(libc().syscall(_RESTRICT_SELF, ruleset, 0))
-        os.close(ruleset)
+    _allow(own, folder, _all_rights())
+    restrict(own)
+
+
+def show_itself(ruleset: int) -> None:
+    """Let this process read its own use of memory and time, as psutil does."""
+    _allow(ruleset, Path("/proc/self"), _READ)
+
+
+def restrict(ruleset: int) -> None:
+    checked(libc().syscall(_RESTRICT_SELF, ruleset, 0))
+    os.close(ruleset)
 
 
 def _grants(path: Path, inside: Sequence[Path]) -> Iterator[tuple[Path, int]]:

@@ -28,6 +28,9 @@ class Settings(msgspec.Struct):
     private: list[str]
     user: int = 0
     filters_calls: bool = False
+    # The instructor's, for the environment.
+    variables: dict[str, str] = {}
+    library_folders: list[str] = []
 
 
 class Load(msgspec.Struct, tag=True):
@@ -141,8 +144,9 @@ class Output(msgspec.Struct):
 
 
 class CellRun(msgspec.Struct):
-    """`seen` is the error that ended the cell. `refused` is a command that could not be started."""
+    """`seen` is the error that ended the cell. `refused` is a command that could not be run."""
 
     outputs: list[Output] = []
     seen: Observation = msgspec.field(default_factory=Observation)
     refused: str = ""
+    asked_for_input: bool = False

@@ -1,11 +1,10 @@
 """A student's process for a whole notebook: confines itself, and runs cells in IPython."""
 
 import math
+import os
 import random
-import shutil
 import signal
 import sys
-import tempfile
 import time
 import warnings
 from collections.abc import Sequence
@@ -20,7 +19,7 @@ from autograder.sandbox.inside import confinement, rerun
 from autograder.sandbox.inside.confinement import confine
 from autograder.sandbox.inside.messages import CellRun, RunCell, Settings, Start, receive, send
 from autograder.sandbox.inside.shell import ZMQInteractiveShell as Shell
-from tabletop.engine.frames import is_students
+from tabletop.engine.frames import call, is_students
 from tabletop.engine.guard import Guard
 from tabletop.engine.loading import importable, load
 from tabletop.engine.observation import Observation, observed_error
@@ -38,6 +37,7 @@ def warm_up(settings: Settings, libraries: Sequence[str]) -> None:
     shell = Shell.make(settings.scratch)
     streams = sys.stdin, sys.stdout, sys.stderr
     shell.capture()
+    sys.path[1:1] = settings.library_folders
     for name in libraries:
         # The notebook that needs it will say that it is missing.
         with suppress(Exception, SystemExit):
@@ -53,12 +53,10 @@ def serve(requests: IO[bytes], replies: IO[bytes], settings: Settings, rules: in
     start = msgspec.json.decode(receive(requests), type=Start)
     shell = Shell.make(settings.scratch)
     confine(settings, rules, start.folder)
-    tempfile.tempdir = None
-    # Isolation refuses to change a file's mode, which must not stop a file from being copied.
-    vars(shutil).update(dict.fromkeys(["copymode", "copystat"], lambda *files, **options: None))
     confinement.hide_the_project()
     sys.modules["__main__"] = shell.user_module
     shell.capture()
+    shell.outputs.overhear()
     # So that grading again gives the same marks.
     for generator in filter(None, [random, sys.modules.get("numpy.random")]):
         generator.seed(0)
@@ -97,20 +95,23 @@ class _Cells:
     def run(self, cell: RunCell) -> CellRun:
         shell = self._shell
         shell.outputs.clear()
-        shell.hides_tracebacks, shell.refused = cell.is_test, ""
+        shell.hides_tracebacks, shell.refused, shell.unanswered = cell.is_test, "", 0
         files = set(shell.compile._filename_map)
         try:
             self._is_running = True
-            result = shell.run_cell(cell.code, store_history=True)
+            result = call(lambda: shell.run_cell(cell.code, store_history=True))
             error = result.error_before_exec or result.error_in_exec
         except BaseException as escaped:
             error = escaped
         finally:
             self._is_running = False
+        if shell.outputs.is_forked:
+            os._exit(0)
+        shell.outputs.catch_up()
         if cell.is_test:
             self._test_files |= shell.compile._filename_map.keys() - files
         seen = Observation() if error is None else self._seen(error)
-        return CellRun(shell.outputs.kept, seen, shell.refused)
+        return CellRun(shell.outputs.kept, seen, shell.refused, shell.unanswered > 0)
 
     def _seen(self, error: BaseException) -> Observation:
         seen = observed_error(error)

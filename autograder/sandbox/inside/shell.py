@@ -1,14 +1,18 @@
 """IPython as Jupyter's kernel sets it up, with its outputs kept in a list in place of a socket."""
 
 import base64
+import builtins
+import getpass
 import io
 import json
 import os
+import re
 import subprocess
 import sys
+import tempfile
 import warnings
 from contextlib import suppress
-from typing import Any, Literal, Self
+from typing import IO, Any, Literal, Self
 
 from IPython.core.displayhook import DisplayHook
 from IPython.core.displaypub import DisplayPublisher
@@ -17,23 +21,62 @@ from traitlets import Type
 from traitlets.config import Config
 
 from autograder.sandbox.inside.messages import Output
+from tabletop.engine.frames import Escape
 
 # What is kept of one cell's printing, and of all a notebook's outputs.
 _MOST_LINES, _MOST_CHARACTERS, _MOST_IN_ALL = 1_000, 200_000, 25_000_000
 _FRONT_END_MAGICS = ("autosave", "clear", "connect_info", "less", "man", "more", "qtconsole")
 _CUT = "\n... Output truncated ...\n"
+_INSTALLS = re.compile(r"\s*(\S+ -m |\S+/)?(pip|conda|mamba)3? (-\S+ )*(install|uninstall|update)")
+_NOBODY = "input() was called, but nobody is there to type a reply"
+_MOST_UNANSWERED = 50
+_input = input
+_Kind = Literal["stdout", "stderr", "warning"]
+_DESCRIPTORS: dict[_Kind, int] = {"stdout": 1, "warning": 2}
+
+
+class KeptAsking(Escape, EOFError):
+    """Ends a loop that takes any error for a wrong reply, and asks again."""
 
 
 class Outputs:
     def __init__(self) -> None:
         self._room = _MOST_IN_ALL
+        self._overheard: dict[_Kind, IO[bytes]] = {}
+        self._pid = 0
         self.clear()
 
     def clear(self) -> None:
         self.kept: list[Output] = []
         self._lines = self._characters = 0
 
-    def write(self, kind: Literal["stdout", "stderr", "warning"], text: str) -> None:
+    def overhear(self) -> None:
+        """Keep what other processes print too. A program's complaints may be about the sandbox."""
+        self._pid = os.getpid()
+        for kind, descriptor in _DESCRIPTORS.items():
+            self._overheard[kind] = tempfile.TemporaryFile("a+b", buffering=0)  # noqa: SIM115
+            os.dup2(self._overheard[kind].fileno(), descriptor)
+
+    @property
+    def is_forked(self) -> bool:
+        return self._pid not in (0, os.getpid())
+
+    def catch_up(self) -> None:
+        for kind, file in self._overheard.items():
+            if file.seek(0, os.SEEK_END):
+                file.seek(0)
+                printed = file.read(_MOST_CHARACTERS + 1)
+                file.truncate(0)
+                self._keep(kind, printed.decode(errors="replace"))
+
+    def write(self, kind: _Kind, text: str) -> None:
+        if self.is_forked:
+            os.write(_DESCRIPTORS.get(kind, 2), text.encode(errors="replace"))
+        else:
+            self.catch_up()
+            self._keep(kind, text)
+
+    def _keep(self, kind: _Kind, text: str) -> None:
         if self._lines > _MOST_LINES or self._characters > _MOST_CHARACTERS:
             # Anything on stderr decides a test's mark, so its first words are always kept.
             if kind != "stderr" or any(each.kind == kind for each in self.kept):
@@ -74,6 +117,9 @@ class _Stream(io.TextIOBase):
             self._outputs.write(self._kind, str.__str__(text))
         return len(text)
 
+    def fileno(self) -> int:
+        return _DESCRIPTORS.get(self._kind, 2)
+
     def writable(self) -> bool:
         return True
 
@@ -109,6 +155,7 @@ class ZMQInteractiveShell(InteractiveShell):
     outputs = Outputs()
     hides_tracebacks = False
     refused = ""
+    unanswered = 0
 
     @classmethod
     def make(cls, home: str) -> Self:
@@ -125,6 +172,14 @@ class ZMQInteractiveShell(InteractiveShell):
         sys.stdout, sys.stderr = _Stream(self.outputs, "stdout"), _Stream(self.outputs, "stderr")
         sys.stdin = io.StringIO()
         warnings.showwarning = self._show_warning
+        vars(builtins)["input"] = vars(getpass)["getpass"] = self._input
+
+    def _input(self, prompt: object = "", stream: object = None) -> str:
+        """A test may have put replies in `sys.stdin`, and code may have a plan for no reply."""
+        with suppress(EOFError):
+            return _input(prompt)
+        self.unanswered += 1
+        raise (KeptAsking if self.unanswered > _MOST_UNANSWERED else EOFError)(_NOBODY)
 
     def _show_warning(self, *about: Any, **options: Any) -> None:
         self.outputs.write("warning", warnings.formatwarning(*about[:4]))
@@ -147,16 +202,18 @@ class ZMQInteractiveShell(InteractiveShell):
 
     def system(self, cmd: str) -> None:
         """Through a pipe, since IPython's own way needs a terminal."""
-        with suppress(PermissionError):
-            done = subprocess.run(
-                self.var_expand(cmd, depth=1),
-                shell=True,
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT,
-            )
-            self.user_ns["_exit_code"] = done.returncode
-            print(done.stdout.decode(errors="replace"), end="")
-            return
-        self.refused = cmd[:300]
+        self.refused, before = cmd[:300], self.refused
+        if not _INSTALLS.match(command := self.var_expand(cmd, depth=1)):
+            with suppress(PermissionError):
+                done = subprocess.run(
+                    command,
+                    shell=True,
+                    stdin=subprocess.DEVNULL,
+                    stdout=subprocess.PIPE,
+                    stderr=subprocess.STDOUT,
+                )
+                self.user_ns["_exit_code"] = done.returncode
+                self.refused = self.refused if done.returncode else before
+                print(done.stdout.decode(errors="replace"), end="")
+                return
         print("(This command was not run in grading.)")
