@@ -5,21 +5,24 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
+<<<<<<< ours
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.utils import ignore_patterns
 
+=======
+from autograder.authoring.editions import stamp_release
+>>>>>>> theirs
 from autograder.authoring.generation import convert
 from autograder.authoring.kit import copy_kit, refresh_kit, uses_kit, uses_the_games
 from autograder.authoring.leaks import leaks_in
 from autograder.authoring.proof import faults_in_source, refuse_if, require_proof
 from autograder.course.assignment import Assignment
-from autograder.course.files import by_name, read_notebook, short_digest, write_notebook, zipped
-from autograder.course.folder import KIT, Course, bundled
+from autograder.course.files import by_name, zipped
+from autograder.course.folder import KIT, bundled
 from autograder.errors import BoneyardError
 from autograder.ledger.database import Ledger, scratch_folder
 from autograder.ledger.releases import assignment_from, lesson_from, record_release
 from autograder.reports.feedback import bring_up_to_date
-from tabletop.notebooks import id_of
 
 
 def release(ledger: Ledger, name: str, prove: bool = True, drop_marks: bool = False) -> list[str]:
@@ -28,7 +31,7 @@ def release(ledger: Ledger, name: str, prove: bool = True, drop_marks: bool = Fa
     course.require(name)
     refuse_if([*faults_in_source(course, name)], name, course.source(name))
     with scratch_folder(ledger) as scratch:
-        assignment = _generate(course, name, staged := scratch / "release" / name, prove)
+        assignment = _generate(ledger, name, staged := scratch / "release" / name, prove)
         refuse_if([*leaks_in(assignment)], name, course.source(name))
         warnings = require_proof(course, assignment) if prove else []
         if not drop_marks:
@@ -43,19 +46,15 @@ def release(ledger: Ledger, name: str, prove: bool = True, drop_marks: bool = Fa
     return warnings
 
 
-def _generate(course: Course, name: str, staged: Path, prove: bool) -> Assignment:
+def _generate(ledger: Ledger, name: str, staged: Path, prove: bool) -> Assignment:
+    course = ledger.course
     has_kit = refresh_kit(course, name, prove)
     # The kit is copied apart, since the course's own patterns to ignore might match some of it.
     saved = convert(course, name, staged, leave_out=[KIT] if has_kit else [])
     if has_kit:
         copy_kit(course, name, staged)
-    for path in (paths := sorted(staged.glob("*.ipynb"))):
-        # So that a student's copy tells which cells they were given, and where.
-        notebook = read_notebook(path)
-        ids = " ".join(filter(None, map(id_of, notebook["cells"])))
-        stamp = {"cells": ids, "assignment": name, "course": short_digest(course.seed)}
-        notebook["metadata"]["boneyard"] = stamp
-        write_notebook(path, notebook)
+    stamp_release(ledger, name, staged)
+    paths = sorted(staged.glob("*.ipynb"))
     lessons = [lesson_from(path, saved.get(path.stem, {})) for path in paths]
     return assignment_from(course, name, lessons, staged)
 

@@ -16,6 +16,7 @@ from autograder.rebuild.lesson_copy import (
     stamp_of,
 )
 from tabletop.notebooks import (
+    CORRECTED,
     Cell,
     as_python,
     id_of,
@@ -49,7 +50,7 @@ def read_as(lesson: Lesson, document: Document) -> LessonCopy:
         if place is not None and copy.is_lesson:
             after = place
             _read_known(copy, lesson, content, place)
-        elif content.text.strip():
+        elif content.text.strip() and not content.text.startswith(CORRECTED):
             copy.own.append(StudentCell(content, after, is_new=True))
     if copy.is_lesson:
         _compare_with_what_was_given(copy, lesson, [p for p in places if p is not None])
