@@ -30,6 +30,7 @@ dependencies:
   - pathvalidate>=3.2
   - pip
   - psutil>=5.9
+  - pypdf>=6.0
   - pytest
   - python-tzdata>=2024.1
   - pyyaml>=6.0
