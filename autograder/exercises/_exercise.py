@@ -9,7 +9,7 @@ from symtable import SymbolTable, symtable
 from types import ModuleType
 
 from tabletop.engine.loading import Source
-from tabletop.verdicts.checks import Check
+from tabletop.verdicts.checks import Check, may_remember
 
 
 @dataclass(frozen=True)
@@ -45,8 +45,8 @@ class Exercise:
 
     def source(self, cells: tuple[str, ...]) -> Source:
         """An answer, ready to load."""
-        is_usual = self.names == (self.name,)
-        return Source(self.name, cells, names=() if is_usual else self.names)
+        names = () if self.names == (self.name,) else self.names
+        return Source(self.name, cells, names=names, remembers=may_remember(self.checks))
 
 
 def source_of(module: ModuleType) -> str:

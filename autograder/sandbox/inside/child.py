@@ -5,7 +5,6 @@ import os
 import random
 import warnings
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import IO, NoReturn, TypeVar
 
 import msgspec
@@ -32,6 +31,7 @@ from tabletop.engine.guard import Guard, Stopped
 from tabletop.engine.loading import IdleShell, Loaded, Statement, importable, load
 from tabletop.engine.observation import OUT_OF_MEMORY
 from tabletop.engine.scenarios import Compiled, compiled, observe_compiled
+from tabletop.engine.state import Snapshot
 
 T = TypeVar("T")
 Batches = Sequence[Sequence[Compiled]]
@@ -73,7 +73,13 @@ def serve(
     warnings.simplefilter("ignore")
     send(replies, Confined())
     loaded = _load(asked, settings, replies)
-    wind_up = partial(kill_after, settings.cpu_seconds + _GRACE_SECONDS)
+    remembers = any(source.remembers for source in asked.sources[-1:])
+    snapshot = Snapshot(() if remembers else loaded.names.values())
+
+    def wind_up() -> None:
+        kill_after(settings.cpu_seconds + _GRACE_SECONDS)
+        snapshot.restore()
+
     guard = Guard((), settings.cpu_seconds, math.inf, settings.output_characters)
     with guard, importable(loaded.modules):
         while True:

@@ -11,13 +11,15 @@ import warnings
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import lru_cache, partial
-from itertools import count
+from itertools import count, groupby
 from types import CodeType, ModuleType
 from typing import Any, NamedTuple
 
 from tabletop.engine.frames import STUDENT_FILE
 from tabletop.engine.guard import Guard
 from tabletop.engine.observation import Observation, observed_error
+from tabletop.engine.state import Snapshot
+from tabletop.engine.trying_out import tries_out
 
 # A source's name, a cell's index in it, and a statement's index in that.
 Place = tuple[str, int, int]
@@ -29,12 +31,16 @@ _cell_numbers = count(1)
 
 
 class Source(NamedTuple):
-    """The plain Python of one exercise. `names` are what it defines, if not just `name`."""
+    """The plain Python of one exercise. `names` are what it defines, if not just `name`.
+
+    Unless it `remembers`, as a player may, each scenario starts from it as it was just defined.
+    """
 
     name: str
     cells: tuple[str, ...]
     is_reference: bool = False
     names: tuple[str, ...] = ()
+    remembers: bool = False
 
 
 class Problem(NamedTuple):
@@ -66,15 +72,18 @@ def load(
     guard: Guard,
     skip: Collection[Place] = (),
     before: Callable[[Statement], None] | None = None,
+    scope: Mapping[str, Any] | None = None,
 ) -> Loaded:
     """Load each source in a namespace of its own, with the earlier ones' names in scope.
 
     `before` is told of each statement, so that a parent process can `skip` one that kills this.
+    `scope` holds any other names that the sources start with.
     """
     loaded = Loaded({}, [], {})
     for source in sources:
         # Dataclasses, pickle and typing look a class's module up by its name.
         module = ModuleType(source.name if source.is_reference else "__main__")
+        vars(module).update(scope or {})
         loaded.modules[module.__name__] = module
         loader = _Loader(source, vars(module), sources, loaded, guard, before)
         statements = statements_of(source, loaded.problems)
@@ -116,10 +125,10 @@ class _Loader:
         self.kept = {name: value for name, value in loaded.names.items() if callable(value)}
         self.kept |= {name: loaded.names[name] for name in self.pinned}
         self.may_be_data = bool(source.names)
+        self.starts_afresh = not (source.is_reference or source.remembers)
 
     def load(self, statements: list[Statement]) -> None:
-        failed = [(each, seen) for each in statements if (seen := self._run(each))]
-        for statement, seen in failed:
+        for statement, seen in [*self._run_all(statements)]:
             # A cell that was moved above its imports worked when the student ran it.
             defines = getattr(statement.node, "name", None)
             if seen.error == "NameError" and defines and defines not in self.namespace:
@@ -130,6 +139,16 @@ class _Loader:
         self._unshadow_builtins(statements)
         found = (self.namespace if self.may_be_data else {}) | self.kept
         self.loaded.names.update({name: found[name] for name in self.defines if name in found})
+
+    def _run_all(self, statements: list[Statement]) -> Iterator[tuple[Statement, Observation]]:
+        """Gives those that fail. What a student's own tests leave in the answer is undone."""
+        names = {*self.defines, *self.loaded.names}
+        tests = tries_out([each.node for each in statements], names) if self.starts_afresh else ()
+        for are_tests, group in groupby(statements, lambda each: each.node in tests):
+            snapshot = Snapshot(map(self.namespace.get, names) if are_tests else ())
+            snapshot.restore()
+            yield from ((each, seen) for each in group if (seen := self._run(each)))
+            snapshot.restore()
 
     def _run(self, statement: Statement) -> Observation | None:
         seen = self._run_once(statement)

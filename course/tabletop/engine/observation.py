@@ -7,10 +7,12 @@ import numbers
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from dis import opmap
 from typing import Any, NamedTuple
 
 from tabletop.engine.frames import students_line
 from tabletop.engine.guard import Stopped
+from tabletop.engine.state import is_own
 
 STOPPED = "Stopped"
 OUT_OF_MEMORY = "it used up its memory, so something may grow for ever"
@@ -31,8 +33,8 @@ class Observation(NamedTuple):
 
     `error` names a built-in exception, or is `STOPPED`. `step` is the scenario's statement
     at which it came; `line`, `line_number` and `function` place it in the student's code.
-    `error_class` is the name of the exception's own class. `value` and `kinds` are as
-    `plain_data.as_data` gives them.
+    `error_class` is the name of the exception's own class, and `bases` are those that it extends.
+    It is `on_purpose` if a `raise` in the answer gave it. `value` and `kinds` are from `as_data`.
     """
 
     value: Any = None
@@ -45,6 +47,8 @@ class Observation(NamedTuple):
     function: str = ""
     error_class: str = ""
     kinds: str = ""
+    bases: str = ""
+    on_purpose: bool = False
 
     def raised(self, kind: type[BaseException]) -> bool:
         return self.error_class == kind.__name__
@@ -60,7 +64,21 @@ def observed_error(error: BaseException, printed: str = "", step: int = 0) -> Ob
     with suppress(Exception):
         message = OUT_OF_MEMORY if isinstance(error, MemoryError) else str(error)[:500]
     place, kind = students_line(error), type(error).__name__[:100]
-    return Observation(None, printed, _error_name(error), message, step, *place, kind)
+    bases = " ".join(each.__name__ for each in type(error).__mro__[1:-1])[:1000]
+    name, on_purpose = _error_name(error), _is_on_purpose(error)
+    return Observation(None, printed, name, message, step, *place, kind, "", bases, on_purpose)
+
+
+def _is_on_purpose(error: BaseException) -> bool:
+    last = error.__traceback__
+    while last and last.tb_next:
+        last = last.tb_next
+    if last is None or not is_own(last.tb_frame.f_globals):
+        return False
+    code = last.tb_frame.f_code
+    # "<string>" is code that a library wrote, as for a frozen dataclass.
+    is_written = code.co_filename not in ("<scenario>", "<string>")
+    return is_written and code.co_code[last.tb_lasti] == opmap["RAISE_VARARGS"]
 
 
 def _error_name(error: BaseException) -> str:

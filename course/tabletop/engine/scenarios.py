@@ -12,6 +12,7 @@ from typing import Any
 from tabletop.engine.guard import Guard
 from tabletop.engine.observation import STOPPED, Observation, as_data, observed_error
 from tabletop.engine.rehearsal import rehearse
+from tabletop.engine.state import Snapshot
 
 # A scenario's statements. Scenarios share most of theirs, so each is compiled only once.
 Compiled = tuple[CodeType, ...]
@@ -43,9 +44,18 @@ def compiled_statement(text: str) -> CodeType:
         return compile(text, "<scenario>", "exec", dont_inherit=True)
 
 
-def observe(scenarios: Sequence[str], names: Mapping[str, Any], guard: Guard) -> list[Observation]:
-    """Run each scenario with only `names` in scope, so a shadowed built-in changes nothing."""
-    return observe_compiled(map(compiled, scenarios), names, guard)
+def observe(
+    scenarios: Sequence[str], names: Mapping[str, Any], guard: Guard, remembers: bool = False
+) -> list[Observation]:
+    """Run each scenario with only `names` in scope, so a shadowed built-in changes nothing.
+
+    Unless the answer `remembers`, no scenario leaves anything behind in it.
+    """
+    restore = Snapshot(() if remembers else names.values()).restore
+    try:
+        return observe_compiled(map(compiled, scenarios), names, guard, restore)
+    finally:
+        restore()
 
 
 def observe_compiled(

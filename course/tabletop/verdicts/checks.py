@@ -1,6 +1,7 @@
 """What a check asks of an answer, and the visible checks as they are recorded in the kit."""
 
 import json
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
@@ -113,6 +114,16 @@ class Check:
         parts = [self.main, *self.fallbacks, *self.extras, *chain(*self.follow_ups)]
         return [part for part in parts if isinstance(part, Trial)]
 
+    def may_use(self, name: str) -> bool:
+        """So that one class of an answer can be checked before the next is written."""
+        text = "\n".join(scenario for trial in self.trials for scenario in trial.visible)
+        return not self.trials or name in re.findall(r"\w+", text)
+
+
+def may_remember(checks: Sequence[Check]) -> bool:
+    """A procedure may play a whole match, so the answer keeps what it learns on the way."""
+    return any(isinstance(check.main, Procedure) for check in checks)
+
 
 @dataclass(frozen=True)
 class Recording:
@@ -150,7 +161,9 @@ class Recording:
         return cls(stored["uses"], [_check(each) for each in stored["checks"]], expected, names)
 
     def as_json(self) -> str:
-        return json.dumps(asdict(self), indent=1, ensure_ascii=False) + "\n"
+        # An observation's last two fields describe only an error.
+        short = {text: seen if seen.error else seen[:-2] for text, seen in self.expected.items()}
+        return json.dumps(asdict(self) | {"expected": short}, indent=1, ensure_ascii=False) + "\n"
 
     def reference(self, scenarios: Sequence[str]) -> list[Observation]:
         return [self.expected[scenario] for scenario in scenarios]

@@ -172,9 +172,9 @@ def failure_of(
     by_value = trial.compare in ("equal", "tile")
     if expected.error:
         # The same error from an earlier line proves nothing.
-        if (seen.error, seen.step) != (expected.error, expected.step):
+        if seen.step != expected.step or not _is_a(error_owed(expected), seen):
             was = "" if seen.error else "no error"
-            return Failure(scenario, f"an error, {expected.error}", was, expected, seen)
+            return Failure(scenario, f"an error, {error_owed(expected)}", was, expected, seen)
     elif seen.error:
         is_worth_showing = by_value and not (expected.printed and expected.value is None)
         should = shown(expected.value, expected.kinds) if is_worth_showing else ""
@@ -186,6 +186,19 @@ def failure_of(
     else:
         found = None if expected.error else RULES[trial.compare](expected, seen)
     return found and Failure(scenario, found.should, found.was, expected, seen, found.where)
+
+
+def error_owed(expected: Observation) -> str:
+    """The class that the reference raised. For one that is private or a library's, its base."""
+    names = [expected.error_class, *expected.bases.split()] if expected.on_purpose else []
+    return next((name for name in names if not name.startswith("_")), expected.error)
+
+
+def _is_a(kind: str, seen: Observation) -> bool:
+    """Would `except kind` catch it? An accident does not pass for a wider built-in kind."""
+    is_meant = seen.on_purpose and seen.error != "NotImplementedError"
+    is_caught = kind in (seen.error_class, *seen.bases.split())
+    return kind == seen.error or (is_caught and is_meant)
 
 
 def _wrong_value(

@@ -38,12 +38,12 @@ def _timed_out(seen: list[Observation]) -> bool:
     return bool(seen) and seen[-1].message == RanTooLong.reason
 
 
-def live_subject(wanted: Iterable[str], namespace: Namespace) -> Subject:
+def live_subject(wanted: Iterable[str], namespace: Namespace, remembers: bool = True) -> Subject:
     """The `wanted` names that `namespace` holds, to be observed under a guard."""
     names = {name: namespace[name] for name in wanted if name in namespace}
 
     def observer(scenarios: Sequence[str], seconds: float) -> list[Observation]:
         with Guard([namespace], cpu_seconds=seconds) as guard:
-            return observe(scenarios, names, guard)
+            return observe(scenarios, names, guard, remembers)
 
     return Subject(partial(HangMemory(anywhere=True).observe, observer))
