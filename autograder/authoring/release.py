@@ -5,20 +5,17 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-<<<<<<< ours
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.utils import ignore_patterns
 
-=======
 from autograder.authoring.editions import stamp_release
->>>>>>> theirs
 from autograder.authoring.generation import convert
 from autograder.authoring.kit import copy_kit, refresh_kit, uses_kit, uses_the_games
 from autograder.authoring.leaks import leaks_in
 from autograder.authoring.proof import faults_in_source, refuse_if, require_proof
 from autograder.course.assignment import Assignment
 from autograder.course.files import by_name, zipped
-from autograder.course.folder import KIT, bundled
+from autograder.course.folder import KIT, Course, bundled
 from autograder.errors import BoneyardError
 from autograder.ledger.database import Ledger, scratch_folder
 from autograder.ledger.releases import assignment_from, lesson_from, record_release
