@@ -3,6 +3,7 @@
 import linecache
 import sys
 import traceback
+from collections import Counter
 from collections.abc import Callable
 from types import FrameType
 from typing import Any, TypeVar
@@ -21,11 +22,16 @@ def is_students(frame: FrameType) -> bool:
 
 
 def students_line(error: BaseException) -> tuple[str, int, str]:
-    """The text, number and function of the student's last line before an error."""
-    for frame, number in reversed(list(traceback.walk_tb(error.__traceback__))):
-        if is_students(frame) and number:
-            text = linecache.getline(frame.f_code.co_filename, number).strip()
-            return text[:300], number, frame.f_code.co_qualname
+    """The text, number and function of the student's last line before an error.
+
+    Where endless recursion strikes is chance, so there it is the first line that came round again.
+    """
+    path = traceback.walk_tb(error.__traceback__)
+    places = [(frame.f_code, number) for frame, number in path if is_students(frame) and number]
+    if isinstance(error, RecursionError):
+        places = [place for place, times in Counter(places).items() if times > 2][:1] or places
+    for code, number in places[-1:]:
+        return linecache.getline(code.co_filename, number).strip()[:300], number, code.co_qualname
     return "", 0, ""
 
 
