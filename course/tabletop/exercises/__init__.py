@@ -13,7 +13,7 @@ from typing import Any
 from tabletop.engine.guard import Namespace
 from tabletop.panels.state import PanelState
 from tabletop.verdicts import diagnosis
-from tabletop.verdicts.checks import Check, Recording, Trial
+from tabletop.verdicts.checks import Check, Recording, Trial, may_remember
 from tabletop.verdicts.diagnosis import Guide, own_mistake
 from tabletop.verdicts.judge import Judge, run_part
 from tabletop.verdicts.model import Remark, Subject, Verdict
@@ -48,7 +48,7 @@ def new_panel(
 
 
 def subject_in(namespace: Namespace, exercise: str) -> Subject:
-    return live_subject(names_for(exercise), namespace)
+    return live_subject(names_for(exercise), namespace, may_remember(recording(exercise).checks))
 
 
 def names_for(exercise: str) -> list[str]:

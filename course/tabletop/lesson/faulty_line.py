@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from tabletop.engine.bench import Bench, Job, Tried
 from tabletop.engine.guard import Guard, Namespace
 from tabletop.engine.loading import Source, load
-from tabletop.engine.observation import Observation
+from tabletop.engine.observation import STOPPED, Observation
 from tabletop.exercises import (
     is_searched,
     mistake_behind,
@@ -72,7 +72,7 @@ def verdict_on_last_run(check: Check, namespace: Namespace) -> Verdict | None:
 def explained(check: Check, namespace: Namespace) -> Verdict:
     """The check's verdict on the live answer, with a repair if one is found."""
     exercise = check.exercise
-    verdicts = _with_its_needs(check, namespace)
+    verdicts = _as_defined(check, namespace)
     verdict = verdicts[check.id]
     if verdict.passed or verdict.status == "unwritten":
         return verdict
@@ -106,6 +106,17 @@ def _verdict_on(run: LastRun, check: Check, name: str) -> Verdict:
     note = "Your last run of the answer cell failed. Put that right, and run the cell again."
     failure = Failure("", "", "", observed=run.error)
     return Verdict(check.id, check.title, "failed", failure=failure, note=note)
+
+
+def _as_defined(check: Check, namespace: Namespace) -> dict[str, Verdict]:
+    """A failure may come of what the student's own tests left in a class, such as a count."""
+    verdicts = _with_its_needs(check, namespace)
+    failure = verdicts[check.id].failure
+    if not failure or failure.observed.error == STOPPED or not check.trials:
+        return verdicts
+    fresh = _with_its_needs(check, _reloaded(check.exercise, namespace))
+    # An error is shown from the live code, whose lines are numbered as in the editor.
+    return verdicts if (still := fresh[check.id].failure) and still.observed.error else fresh
 
 
 def _with_its_needs(check: Check, namespace: Namespace) -> dict[str, Verdict]:
@@ -151,16 +162,17 @@ def _cells(exercise: str, namespace: Namespace) -> list[str]:
     return cells_behind(recording(exercise).names, namespace, given_to(exercise))
 
 
-def _reloaded(exercise: str, namespace: Namespace, earlier: str, text: str) -> Namespace:
-    """The student's answers, loaded afresh with this text for one of the earlier ones."""
+def _reloaded(exercise: str, namespace: Namespace, earlier: str = "", text: str = "") -> Namespace:
+    """The student's answers, loaded afresh, perhaps with this text for one of the earlier ones."""
     sources = []
     for name in (*recording(exercise).uses, exercise):
         names = recording(name).names
         listing = Listing(_cells(name, namespace), names)
-        whole = text if name == earlier else listing.trimmed(listing.text)
+        whole = text if name == earlier else listing.text
+        whole = whole if error_in(whole)[0] else listing.trimmed(whole)
         sources.append(Source(name, (whole,), names=() if names == (name,) else names))
-    with Guard() as guard:
-        loaded = load(sources, guard)
+    with Guard([namespace]) as guard:
+        loaded = load(sources, guard, scope=namespace)
     return {**namespace, **loaded.names}
 
 
