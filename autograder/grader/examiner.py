@@ -11,14 +11,14 @@ from autograder.grader.stand_ins import StandInRuns
 from autograder.sandbox.processes import SandboxError
 from autograder.sandbox.runner import Sandbox
 from tabletop.engine.loading import Problem
-from tabletop.exercises import guide, is_searched, mistake_behind
+from tabletop.exercises import guide, mistake_behind
 from tabletop.repairs.code import Clues
 from tabletop.repairs.listing import Listing
 from tabletop.repairs.outcome import Outcome
-from tabletop.repairs.versions import Evidence
+from tabletop.repairs.versions import Evidence, Part, is_traceable
 from tabletop.verdicts.checks import Trial
 from tabletop.verdicts.judge import Judge, run_part
-from tabletop.verdicts.model import Failure, Remark, Verdict
+from tabletop.verdicts.model import Failure, Finding, Remark, Verdict
 
 _BUDGET = 1_500_000
 # Enough for the likely edits, where no mark is at stake and the mistake has a name already.
@@ -127,8 +127,12 @@ class Examiner:
             for earlier in sorted(() if all_pass else runs.leans_on)
         ]
         try:
-            if outcome := search(runs, verdicts):
-                carry = self.carry_forward
+            # Where a procedure judges, a change of logic may be the very thing that is asked for.
+            is_open = not all(isinstance(check.main, Trial) for check in checks)
+            outcome, carry = search(runs, verdicts, slips_only=is_open), self.carry_forward
+            if is_open and outcome and not outcome.final:
+                outcome, carry = search(runs, verdicts), False
+            if outcome:
                 examined.verdicts = outcome.carried_forward() if carry else outcome.explained()
                 examined.put_right = {name: (outcome.put_right,)} if outcome.put_right else {}
         except (SandboxError, OSError):
@@ -153,12 +157,14 @@ def _with_cause(verdict: Verdict, problems: list[Problem]) -> Verdict:
     return replace(verdict, status="failed", failure=Failure("", "", "", observed=problems[0].seen))
 
 
-def search(runs: StandInRuns, verdicts: Mapping[str, Verdict]) -> Outcome | None:
+def search(
+    runs: StandInRuns, verdicts: Mapping[str, Verdict], slips_only: bool = False
+) -> Outcome | None:
     """None if there is nothing to look for."""
     exercise = runs.exercise
     failing = [each for each in verdicts.values() if not each.passed]
     cells = runs.answers.get(exercise.name)
-    if not (failing and cells and is_searched(exercise.checks)):
+    if not (cells and any(is_traceable(each.failure) for each in failing)):
         return None
     if all(x.failure and x.failure.observed.error == "NotImplementedError" for x in failing):
         return None
@@ -166,8 +172,8 @@ def search(runs: StandInRuns, verdicts: Mapping[str, Verdict]) -> Outcome | None
     given = runs.names_from(frozenset(exercise.uses))
     session, _ = runs.session(stand_ins)
 
-    def confirm(text: str, trial: Trial) -> Failure | None:
-        return run_part(trial, runs.session(stand_ins, text)[1], runs.reference).failure
+    def confirm(text: str, part: Part) -> Finding:
+        return run_part(part, runs.session(stand_ins, text)[1], runs.reference)
 
     is_named = len(failing) == 1 and failing[0].mistake
     evidence = Evidence(
@@ -178,6 +184,5 @@ def search(runs: StandInRuns, verdicts: Mapping[str, Verdict]) -> Outcome | None
         confirm,
     )
     listing = Listing(cells, exercise.names, runs.names_from(stand_ins))
-    return Outcome(
-        verdicts, evidence, listing, Clues(given=given), partial(mistake_behind, exercise.checks)
-    )
+    clues = Clues(given=given, slips_only=slips_only)
+    return Outcome(verdicts, evidence, listing, clues, partial(mistake_behind, exercise.checks))

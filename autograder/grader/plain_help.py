@@ -91,10 +91,10 @@ class PlainHelp:
             repaired = dict[str, Verdict]()
             for group, program in searched:
                 bench = rerun.workbench(program)
-                for name, verdict, cells in self._search(group, program, bench, run, donors):
+                for name, verdict, texts in self._search(group, program, bench, run, donors):
                     if name in found:
                         repaired[name] = _joined(repaired.get(name, found[name].verdict), verdict)
-                        edited |= cells
+                        edited |= texts
         runs: Runs = {}
         if edited:
             cells = [{**x, "source": edited.get(n, text_of(x))} for n, x in enumerate(run.cells)]

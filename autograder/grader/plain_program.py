@@ -81,7 +81,7 @@ def _sets(text: str) -> set[str]:
     imports = "\n".join(re.findall(r"(?m)^(?:import|from) .*", text))
     found = {name for pair in _SETS.findall(text) for name in pair if name}
     sets, reads = global_names(text)
-    return (sets | (found & reads if sets or reads else found)) - global_names(imports)[0]
+    return {*sets, *(found & reads if sets or reads else found)} - global_names(imports)[0]
 
 
 def _reads(text: str) -> set[str]:

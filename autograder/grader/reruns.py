@@ -9,15 +9,16 @@ from autograder.course.assignment import Lesson
 from autograder.grader.examiner import Answers
 from autograder.grader.notebooks import NotebookRunner, Runs, steps_of
 from autograder.grader.plain_program import Program
-from autograder.sandbox.inside.rerun import GIVEN_UP, Told, TryFrom, Watch
+from autograder.sandbox.inside.rerun import Told, TryFrom, Watch
 from autograder.sandbox.inside.witness import Case
 from autograder.sandbox.supervisor import Allowance, Supervisor
-from tabletop.engine.bench import Job, Tried, Workbench
+from tabletop.engine.bench import RUNAWAY_STEPS, Job, Tried, Workbench
 from tabletop.engine.observation import STOPPED, Observation
 from tabletop.notebooks import Cell
 
 _TOLD = msgspec.json.Decoder(Told)
-_SECONDS_A_JOB = 20
+_SECONDS_A_JOB = 10
+_GIVEN_UP = Tried([], 100 * RUNAWAY_STEPS)
 
 
 class Run(NamedTuple):
@@ -68,7 +69,7 @@ class Rerun:
 
         def tried(job: Job) -> list[Tried]:
             copies = self._ask(TryFrom(places, sets, job), _SECONDS_A_JOB).copies
-            return copies if len(copies) == len(job.splices) else [GIVEN_UP] * len(job.splices)
+            return copies if len(copies) == len(job.splices) else [_GIVEN_UP] * len(job.splices)
 
         return tried
 

@@ -89,7 +89,7 @@ class StandInRuns(ExitStack):
                 reference_source(x) if x.name in stand_ins else x.source(answers.get(x.name, ()))
                 for x in exercises
             ]
-            session = self.enter_context(self._sandbox.open(sources))
+            session = self.enter_context(self._sandbox.open(sources, edited is not None))
             subject = Subject(partial(hangs.observe, session.observe), student=self._student)
             self._open[stand_ins, edited] = session, subject
         return self._open[stand_ins, edited]

@@ -113,9 +113,9 @@ class Sandbox:
     def batch_number(self, scenarios: Sequence[str]) -> int | None:
         return self._batches.get(id(scenarios), (None,))[0]
 
-    def open(self, sources: Sequence[Source]) -> Session:
+    def open(self, sources: Sequence[Source], is_edited: bool = False) -> Session:
         """A session, to use in a `with` statement."""
-        return Session(self, sources)
+        return Session(self, sources, is_edited)
 
     def start_process(self) -> Process:
         return self._starter.start()

@@ -50,8 +50,8 @@ class _Lost(Exception):
 class Session:
     """`problems` are the statements that failed to load."""
 
-    def __init__(self, sandbox: "Sandbox", sources: Sequence[Source]) -> None:
-        self._sandbox, self._sources = sandbox, list(sources)
+    def __init__(self, sandbox: "Sandbox", sources: Sequence[Source], is_edited: bool) -> None:
+        self._sandbox, self._sources, self._is_edited = sandbox, list(sources), is_edited
         self._supervisor: Supervisor[Reply] | None = None
         self._confined = False
         self._at: At | None = None
@@ -124,7 +124,7 @@ class Session:
             self._supervisor = Supervisor(
                 sandbox.start_process(), sandbox.listener, sandbox.limits, _REPLIES, self._is_reply
             )
-            request = Load(self._sandbox.folder, self._sources, list(runaways))
+            request = Load(self._sandbox.folder, self._sources, list(runaways), self._is_edited)
             try:
                 ready = self._ask(request, Ready, one_step=True)
             except _Lost as lost:

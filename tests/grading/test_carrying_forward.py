@@ -1,10 +1,13 @@
 """One mistake costs one check, and nothing earns marks without being seen to work."""
 
+import re
+
 import pytest
 
 from autograder.grader.saved_work import reports
 from tabletop.verdicts import subjects
-from tests.support.answers import MODELS, edited, examine, failing
+from tests.support import bank
+from tests.support.answers import MODELS, edited, examine, failing, with_base
 from tests.support.downloads import write_files
 
 _NO_COLON = edited("hand", "def has_a(self, num):", "def has_a(self, num)")
@@ -129,3 +132,31 @@ def test_a_mistake_that_only_our_own_edit_made_is_not_named(carrying):
     verdicts = examine(carrying, "board", board=no_first_case).verdicts.values()
     assert not all(each.passed for each in verdicts)
     assert "tile-not-turned" not in [each.mistake.id for each in verdicts if each.mistake]
+
+
+def charged(verdicts):
+    return {check: verdict.lines for check, verdict in verdicts.items() if not verdict.passed}
+
+
+def test_printing_in_place_of_raising_is_one_mistake(examiner, tmp_path):
+    answer = re.sub(r"raise (ValueError|Locked)", "print", bank.REFERENCE)
+    (lines,) = charged(bank.examine(examiner.sandbox, tmp_path, answer)).values()
+    assert len(lines) == 3 and all(line.startswith("print(") for line in lines)
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "check"),
+    [
+        ("house_pig", "def bank(self, points):", "def bank(self, points)", "house_pig-extends"),
+        ("pig_strategy", "turn_total):", "turn_total)", "pig_strategy-usable"),
+        ("pig_strategy", "return turn_total <", "return turn_totl <", "pig_strategy-usable"),
+        ("fives", "def draw(self):", "def draw(self)", "fives-crash"),
+    ],
+)
+def test_a_slip_costs_one_check_in_the_workshop_and_the_strategies(carrying, name, old, new, check):
+    answer = MODELS[name].replace(old, new, 1)
+    assert answer != MODELS[name]
+    cells = with_base(answer) if name == "house_pig" else (answer,)
+    verdicts = carrying.examine({name: cells}, [name]).verdicts
+    ((failed, (line,)),) = charged(verdicts).items()
+    assert failed == check and new in line and not any(v.figure for v in verdicts.values())

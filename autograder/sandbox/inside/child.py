@@ -31,6 +31,7 @@ from tabletop.engine.guard import Guard, Stopped
 from tabletop.engine.loading import IdleShell, Loaded, Statement, importable, load
 from tabletop.engine.observation import OUT_OF_MEMORY
 from tabletop.engine.scenarios import Compiled, compiled, observe_compiled
+from tabletop.engine.scratch import Scratch
 from tabletop.engine.state import Snapshot
 
 T = TypeVar("T")
@@ -72,6 +73,8 @@ def serve(
     confinement.hide_the_project()
     warnings.simplefilter("ignore")
     send(replies, Confined())
+    if asked.is_edited:
+        Scratch().__enter__()
     loaded = _load(asked, settings, replies)
     remembers = any(source.remembers for source in asked.sources[-1:])
     snapshot = Snapshot(() if remembers else loaded.names.values())

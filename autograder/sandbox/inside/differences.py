@@ -74,7 +74,7 @@ def _in_arrays(claim: Claim, should: Any, was: Any) -> Place | None:
     if should.shape and should.shape != was.shape:
         return "in its shape", should.shape, was.shape
     at = _first_unlike(claim, should, was)
-    return at and (f"at position {[*at]}", should[at] if should.shape else should, was[at])
+    return (f"at position {[*at]}", should[at] if should.shape else should, was[at]) if at else None
 
 
 def _in_tables(claim: Claim, should: Any, was: Any) -> Place | None:

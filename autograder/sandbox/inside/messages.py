@@ -34,11 +34,12 @@ class Settings(msgspec.Struct):
 
 
 class Load(msgspec.Struct, tag=True):
-    """Load `sources` in `folder`."""
+    """Load `sources` in `folder`. If one `is_edited`, it writes only to a copy of that."""
 
     folder: str
     sources: list[Source]
     skip: list[Place]
+    is_edited: bool = False
 
 
 class Observe(msgspec.Struct, tag=True):

@@ -18,7 +18,7 @@ from autograder.sandbox.inside import witness
 from autograder.sandbox.inside.confinement import kill_after
 from autograder.sandbox.inside.messages import CellRun, RunCell, receive, send
 from autograder.sandbox.inside.witness import Case, Witness
-from tabletop.engine.bench import RUNAWAY_STEPS, Bench, Job, Tried
+from tabletop.engine.bench import Bench, Job, Tried
 from tabletop.engine.guard import Guard
 from tabletop.engine.observation import STOPPED, Observation
 
@@ -26,7 +26,6 @@ _SECONDS_A_SCENARIO, _SECONDS_TO_HANG = 0.25, 0.5
 # Steps do not count the work inside a library, so heavy code is left after this much CPU time.
 _SECONDS_A_SEARCH = 6
 _LARGEST_COPY = 2_000_000
-GIVEN_UP = Tried([], 100 * RUNAWAY_STEPS)
 
 
 class Watch(msgspec.Struct, tag=True):
@@ -91,7 +90,7 @@ def serve(
 
 
 def _copies(names: dict[str, Any], wanted: Iterable[str]) -> dict[str, bytes]:
-    found = {}
+    found: dict[str, bytes] = {}
     for name in (name for name in wanted if name in names):
         value = names[name]
         is_table = type(value).__module__.partition(".")[0] in ("numpy", "pandas")
@@ -118,16 +117,13 @@ class _Bench(Bench):
         return self._live
 
     def tried(self, job: Job) -> list[Tried]:
-        copies = []
+        if self._seconds > _SECONDS_A_SEARCH:
+            return []
+        began = time.process_time()
         with Guard((), _SECONDS_A_SCENARIO, math.inf) as guard:
-            for splice in job.splices:
-                began, one = time.process_time(), job._replace(splices=[splice])
-                if self._seconds > _SECONDS_A_SEARCH:
-                    copies.append(GIVEN_UP)
-                    continue
-                copies += self.run(one, guard, partial(kill_after, 4 * _SECONDS_A_SCENARIO))
-                self._seconds += time.process_time() - began
+            copies = self.run(job, guard, partial(kill_after, 4 * _SECONDS_A_SCENARIO))
         kill_after(0)
+        self._seconds += time.process_time() - began
         return copies
 
 

@@ -69,7 +69,7 @@ class Witness(ast.NodeTransformer):
         failure = self._failure
         if failure and (ending in (None, failure[0]) or isinstance(ending, AssertionError)):
             return failure[1]
-        return ending and Case(self._story(), line=self.line)
+        return Case(self._story(), line=self.line) if ending else None
 
     def visit_Module(self, module: ast.Module) -> ast.Module:
         if self._theirs is not None:

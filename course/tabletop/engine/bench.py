@@ -19,6 +19,7 @@ from tabletop.engine.guard import Guard, RanTooLong
 from tabletop.engine.loading import LAZY_ANNOTATIONS
 from tabletop.engine.observation import OUT_OF_MEMORY, STOPPED, Observation
 from tabletop.engine.scenarios import compiled, observe_compiled
+from tabletop.engine.scratch import Scratch
 
 # A start, an end, and the text that takes their place.
 Splice = tuple[int, int, str]
@@ -28,7 +29,7 @@ RUNAWAY_STEPS = 200_000
 
 _FILE, _TRACED_FILE = f"{STUDENT_FILE}edit>", f"{STUDENT_FILE}traced edit>"
 _FEWEST_STEPS = 1_000
-_RECURSION_STEPS = 2_000
+_RECURSION_STEPS = _COPY_STEPS = 2_000
 _LARGEST = 20_000
 
 COUNTER, TRACER = "_tabletop_step", "_tabletop_at"
@@ -67,8 +68,14 @@ class Bench:
 
     def run(self, job: Job, guard: Guard, before: Callable[[], None] = lambda: None) -> list[Tried]:
         """`before` is called ahead of each piece of the student's code."""
-        with warnings.catch_warnings(action="ignore"):
-            return [self._tried(job, splice, guard, before) for splice in job.splices]
+        found = []
+        with warnings.catch_warnings(action="ignore"), Scratch() as files:
+            for splice in job.splices:
+                tried = self._tried(job, splice, guard, before)
+                found.append(
+                    tried._replace(steps=tried.steps + _COPY_STEPS) if files.discard() else tried
+                )
+        return found
 
     def fresh_globals(self) -> dict[str, Any]:
         return dict(self._scope)

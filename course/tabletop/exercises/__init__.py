@@ -13,7 +13,7 @@ from typing import Any
 from tabletop.engine.guard import Namespace
 from tabletop.panels.state import PanelState
 from tabletop.verdicts import diagnosis
-from tabletop.verdicts.checks import Check, Recording, Trial, may_remember
+from tabletop.verdicts.checks import Check, Recording, may_remember
 from tabletop.verdicts.diagnosis import Guide, own_mistake
 from tabletop.verdicts.judge import Judge, run_part
 from tabletop.verdicts.model import Remark, Subject, Verdict
@@ -76,11 +76,6 @@ def mistake_behind(checks: Sequence[Check], verdict: Verdict, subject: Subject) 
     own = guide(check.exercise)
     rules = [*diagnosis.PYTHON_SLIPS.mistakes, *own.mistakes]
     return own_mistake(check, subject) or diagnosis.named(verdict, subject, own, rules)
-
-
-def is_searched(checks: Sequence[Check]) -> bool:
-    """Repairs are looked for wherever scenarios alone decide."""
-    return all(isinstance(each.main, Trial) for each in checks)
 
 
 def _part(exercise: str, module: str) -> Any:

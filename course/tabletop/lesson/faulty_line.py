@@ -5,7 +5,7 @@ import linecache
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from types import CodeType, FunctionType
 from typing import Any, NamedTuple
@@ -14,8 +14,8 @@ from tabletop.engine.bench import Bench, Job, Tried
 from tabletop.engine.guard import Guard, Namespace
 from tabletop.engine.loading import Source, load
 from tabletop.engine.observation import STOPPED, Observation
+from tabletop.engine.scratch import Scratch
 from tabletop.exercises import (
-    is_searched,
     mistake_behind,
     names_for,
     recording,
@@ -29,16 +29,17 @@ from tabletop.repairs.kinds import Kind
 from tabletop.repairs.listing import Listing
 from tabletop.repairs.outcome import Outcome
 from tabletop.repairs.syntax import error_in
-from tabletop.repairs.versions import Evidence
-from tabletop.verdicts.checks import Check
-from tabletop.verdicts.model import Failure, Verdict
+from tabletop.repairs.versions import Evidence, Part, is_traceable
+from tabletop.verdicts.checks import Check, Trial
+from tabletop.verdicts.judge import run_part
+from tabletop.verdicts.model import Failure, Finding, Subject, Verdict
 
 # Small enough that a failed check still answers in about a second. Half is enough to add a line
 # to a mistake that a rule has named.
 _BUDGET = 300_000
 _SECONDS_AN_EDIT = 0.2
-# Nothing confines a notebook, so code that can reach files or programs is never edited and run.
-_REACHES_OUT = re.compile(r"\b(os|shutil|subprocess|pathlib|socket|urllib|requests)\b|\bopen\(")
+# Finding the faulty line is what these exercises ask of the student.
+_HUNTS = ("fives",)
 
 
 class LastRun(NamedTuple):
@@ -90,8 +91,10 @@ def explained(check: Check, namespace: Namespace) -> Verdict:
         # Any edit of the logic might only make up for the earlier fault, and blame a right line.
         found = _repaired(check, verdicts, namespace, _BUDGET // 2, slips_only=True)
         return found if found.repairs else replace(verdict, mistake=None, note=note)
-    mended = _reloaded(exercise, namespace, name, outcome.final.text)
-    if not (verdicts := _with_its_needs(check, mended))[check.id].passed:
+    with Scratch():
+        mended = _reloaded(exercise, namespace, name, outcome.final.text)
+        verdicts = _with_its_needs(check, mended)
+    if not verdicts[check.id].passed:
         found = _repaired(check, verdicts, mended, _BUDGET // 2)
         return replace(found, note=note)
     repairs = tuple(replace(each.repair, notebook=place) for each in outcome.final.changes)
@@ -180,9 +183,10 @@ def _search(
     exercise: str, verdicts: dict[str, Verdict], namespace: Namespace, cells: list[str], budget: int
 ) -> Outcome | None:
     recorded = recording(exercise)
-    if not (cells and is_searched(recorded.checks)):
-        return None
-    if _REACHES_OUT.search(re.sub(r"#.*", "", "\n".join(cells))):
+    if not (
+        cells
+        and any(not x.failure or is_traceable(x.failure) for x in verdicts.values() if not x.passed)
+    ):
         return None
     scope = {name: value for name, value in namespace.items() if name not in recorded.names}
     bench = Bench(scope, names_for(exercise))
@@ -191,12 +195,26 @@ def _search(
         with Guard([scope], cpu_seconds=_SECONDS_AN_EDIT) as guard:
             return bench.run(job, guard)
 
-    evidence = Evidence(recorded.checks, recorded.reference, workbench, budget)
+    @cache
+    def subject_with(text: str) -> Subject:
+        return subject_in(_reloaded(exercise, namespace, exercise, text), exercise)
+
+    def confirm(text: str, part: Part) -> Finding:
+        """The bench has run all that a notebook has of a trial."""
+        if isinstance(part, Trial):
+            return Finding()
+        return run_part(part, subject_with(text), recorded.reference)
+
+    evidence = Evidence(recorded.checks, recorded.reference, workbench, budget, confirm)
+    is_hunt = exercise in _HUNTS
     listing, namer = Listing(cells, recorded.names), partial(mistake_behind, recorded.checks)
     used = set(re.findall(r"\w+", listing.text))
     given = [name for name in scope if name in used or name in names_for(exercise)]
     try:
-        return Outcome(verdicts, evidence, listing, Clues(given=given), namer)
+        with Scratch():
+            return Outcome(
+                verdicts, evidence, listing, Clues(given=given, slips_only=is_hunt), namer
+            )
     except Exception as error:  # A fault of ours must not hide the verdict, nor be hidden.
         print(f"The search for the faulty line failed ({error!r}). That is not your fault.")
         return None

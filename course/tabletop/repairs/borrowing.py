@@ -8,7 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from copy import deepcopy
+from copy import copy, deepcopy
 from difflib import SequenceMatcher
 from functools import lru_cache
 from itertools import combinations, permutations
@@ -88,9 +88,10 @@ def _rows(body: Sequence[Any], code: Code | None, depth: int = 0) -> Iterator[_R
         if not isinstance(node, ast.If | ast.For | ast.While):
             yield _Row(depth, ast.unparse(node), node.lineno, last_line(node))
             continue
-        head = ast.unparse(type(node)(**vars(node) | {"body": [], "orelse": []}))
+        alone = copy(node)
+        alone.body = alone.orelse = []
         opening = node.iter if isinstance(node, ast.For) else node.test
-        yield _Row(depth, head, node.lineno, last_line(opening))
+        yield _Row(depth, ast.unparse(alone), node.lineno, last_line(opening))
         yield from _rows(node.body, code, depth + 1)
         rest = node.orelse
         if rest and isinstance(rest[0], ast.If) and rest[0].col_offset == node.col_offset:
@@ -141,15 +142,19 @@ def _hunks(mine: Sequence[_Row], theirs: Sequence[_Row]) -> Iterator[_Hunk]:
     """Lines that read alike are matched first, and then those that start alike."""
     rows = [_Row(-1, "", mine[0].first, mine[0].first - 1), *mine]
     texts = [[row[:2] for row in each] for each in (mine, theirs)]
-    for change, a, b, c, d in SequenceMatcher(None, *texts, False).get_opcodes():
+    for change, a, b, c, d in _matched(*texts):
         old, new = mine[a:b], theirs[c:d]
         starts = [[(row.depth, row.keyword) for row in each] for each in (old, new)]
-        finer = SequenceMatcher(None, *starts, False).get_opcodes() if change != "equal" else []
+        finer = _matched(*starts) if change != "equal" else []
         for change, e, f, g, h in finer:
             if change == "equal":
                 yield from (_Hunk([x], [y], x) for x, y in zip(old[e:f], new[g:h], strict=True))
             else:
                 yield _Hunk(old[e:f], new[g:h], rows[a + e])
+
+
+def _matched(old: Sequence[Any], new: Sequence[Any]) -> Sequence[tuple[str, int, int, int, int]]:
+    return SequenceMatcher(None, old, new, False).get_opcodes()
 
 
 def _taking(code: Code, function: Function, mine: list[_Row], hunks: list[_Hunk]) -> Iterator[Edit]:

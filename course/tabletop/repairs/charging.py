@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from tabletop.repairs.code import Text
 from tabletop.repairs.kinds import Kind
 from tabletop.repairs.versions import Change, Version, texts_in, without
-from tabletop.verdicts.checks import Check
+from tabletop.verdicts.checks import Check, Trial
 
 _SPECIAL = {"len": "__len__", "repr": "__repr__ __str__", "str": "__repr__ __str__"}
 _SIGNS = {ast.In: "__contains__", ast.NotIn: "__contains__", ast.Eq: "__eq__"}
@@ -63,7 +63,7 @@ def _grouped(changes: Sequence[Change]) -> list[list[Change]]:
 
 
 def _is_one_mistake(earlier: Change, later: Change) -> bool:
-    if earlier.marked & later.marked:
+    if earlier.marked & later.marked or earlier.edit.kind is later.edit.kind is Kind.NOT_RAISED:
         return True
     if earlier.unreadable or later.before.changes[-1] is not earlier:
         return False
@@ -88,7 +88,7 @@ def _paid_by(fault: FoundFault, final: Version, ids: Sequence[str], won: set[str
         return min(broken, key=lambda x: name not in _looked_at(checks[x]), default="")
     if Kind.TOO_FEW in kinds:
         # If only "yes" rolls, every check fails, but it is the check on replies that is at fault.
-        return max(ids, key=lambda x: len(texts_in("\n".join(checks[x].trials[0].visible))))
+        return max(ids, key=lambda x: len(texts_in("\n".join(_shown_by(checks[x])))))
     return ""
 
 
@@ -105,7 +105,7 @@ def _home(
 
     def distance(id_: str) -> tuple[bool, ...]:
         check = checks[id_]
-        ran = final.lines_run([probe.scenario for probe in final.evidence.probes(check.trials[0])])
+        ran = final.lines_run([probe.scenario for probe in final.evidence.probes(check.main)])
         runs_it = any(
             final.origins[n - 1] in lines for each in ran for n in each if n <= len(final.origins)
         )
@@ -125,10 +125,14 @@ def _function_of(change: Change) -> str:
     return str(names[-1]) if names else ""
 
 
+def _shown_by(check: Check) -> Sequence[str]:
+    return check.main.visible if isinstance(check.main, Trial) else ()
+
+
 def _looked_at(check: Check) -> set[str]:
     """The methods that the last lines of a check's scenarios call."""
     found: set[str] = set()
-    for scenario in check.trials[0].visible:
+    for scenario in _shown_by(check):
         for node in ast.walk(ast.parse(scenario).body[-1]):
             if isinstance(node, ast.Attribute):
                 found.add(node.attr)

@@ -109,9 +109,9 @@ class Clues:
 
     `defined` are the names that it must define, and `given` those that it gets from elsewhere.
     `read` and `called` are the attributes that scenarios use, and `texts` their short texts.
-    `should`, `was` and `error` are from the failure in hand. `donors` are right answers. With
-    `is_script`, top-level statements are part of the answer. `has_few_cases` is set where an edit
-    could be made to fit them all.
+    `should`, `was`, `error` and `owed_errors` are from the failure in hand. `donors` are right
+    answers. With `is_script`, top-level statements are part of the answer. `has_few_cases` is set
+    where an edit could be made to fit them all.
     """
 
     defined: Collection[str] = ()
@@ -122,9 +122,11 @@ class Clues:
     should: str = ""
     was: str = ""
     error: str = ""
+    owed_errors: Sequence[str] = ()
     donors: Sequence[str] = ()
     is_script: bool = False
     has_few_cases: bool = False
+    slips_only: bool = False
 
 
 class Owner:

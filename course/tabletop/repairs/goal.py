@@ -3,14 +3,14 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 
 from tabletop.engine.bench import Job
 from tabletop.engine.observation import STOPPED, Observation
 from tabletop.repairs import blocks, borrowing, conditions, members, names, statements, values
-from tabletop.repairs.code import Clues, Code, Edit, Splice, last_line
+from tabletop.repairs.code import Clues, Code, Edit, Splice, last_line, ordered
 from tabletop.repairs.kinds import Kind
-from tabletop.repairs.versions import MOST_STEPS, Probe, Version
-from tabletop.verdicts.checks import Trial
+from tabletop.repairs.versions import MOST_STEPS, Part, Probe, Version
 
 # These slips raise a TypeError. Where there was none, such an edit could pass only by luck.
 _SHOW_AS_ERRORS = (Kind.SPARE_CALL, Kind.SQUARE, Kind.ONE_PAIR, Kind.SPARE_SELF)
@@ -43,6 +43,7 @@ def edits_of(code: Code) -> list[Edit]:
         start, end, new = edit.splice
         is_idle = edit.kind in _SHOW_AS_ERRORS and code.clues.error != "TypeError"
         is_idle |= edit.kind in _FIT_ANYTHING and code.clues.has_few_cases
+        is_idle |= code.clues.slips_only and not edit.kind.is_slip
         if code.text[start:end] != new and not is_idle:
             found.setdefault(edit.splice, edit)
     return list(found.values())
@@ -51,10 +52,10 @@ def edits_of(code: Code) -> list[Edit]:
 class Goal:
     """Gives up when the budget is down to `floor`. No edit may break a check that passes."""
 
-    def __init__(self, start: Version, trial: Trial, clues: Clues, floor: float) -> None:
+    def __init__(self, start: Version, trial: Part, clues: Clues, floor: float) -> None:
         self._start, self._trial, self._clues, self._floor = start, trial, clues, floor
         self._evidence = evidence = start.evidence
-        mains = [check.main for check in evidence.checks.values() if isinstance(check.main, Trial)]
+        mains = [check.main for check in evidence.checks.values()]
         self._kept = [main for main in mains if not start.first_failing(main)]
         # The scenarios that last caught an edit out are the likeliest to catch the next.
         self._witnesses: list[Probe] = []
@@ -75,6 +76,8 @@ class Goal:
         self, version: Version, ceiling: float, widths: Sequence[int], worth: float
     ) -> Version | None:
         if self._evidence.left < self._floor or not (first := version.first_failing(self._trial)):
+            return None
+        if all(probe.scenario != first.scenario for probe in self._probes):
             return None
         every = self._edits(version, first, ceiling >= borrowing.COST and bool(self._clues.donors))
         edits = [edit for edit in every if edit.cost <= ceiling]
@@ -100,7 +103,13 @@ class Goal:
             passing += [each for trial in self._kept for each in self._evidence.probes(trial)[-2:]]
             ran, *others = version.lines_run([each.scenario for each in [first, *passing[:12]]])
             cleared = Counter(line for lines in others for line in lines)
-            told = {"should": failure.should, "was": failure.was, "error": failure.observed.error}
+            owed = ordered(filter(None, [first.expected.error_class, first.expected.error]))
+            told: dict[str, Any] = {
+                "should": failure.should,
+                "was": failure.was,
+                "owed_errors": owed,
+            }
+            told["error"] = failure.observed.error
             clues = replace(self._clues, donors=self._clues.donors if borrows else (), **told)
             code = Code(version.text, clues, ran)
             again = [change.edit.kind for change in version.changes]

@@ -53,6 +53,10 @@ class Kind(Enum):
         "The answer is printed, not returned",
         "This prints its answer. Only `return` hands a value to the code that asked.",
     )
+    NOT_RAISED = (
+        "An error is told, not raised",
+        "This only tells of the error. It takes `raise` to stop, and to let the caller know.",
+    )
     NO_RETURN = "A result is not returned", "This line works out a value, but does not return it."
     GIVES_NONE = (
         "A method that returns `None` is used as a value",

@@ -8,7 +8,7 @@ from tabletop.repairs.code import Clues
 from tabletop.repairs.kinds import Kind
 from tabletop.repairs.listing import Listing
 from tabletop.repairs.search import readable, repaired, touched
-from tabletop.repairs.versions import Evidence, Version
+from tabletop.repairs.versions import Evidence, Version, parts_of
 from tabletop.verdicts.model import Failure, Remark, Repair, Subject, Verdict
 
 # Names the mistake behind a failed verdict, from what an answer does.
@@ -105,7 +105,7 @@ class Outcome:
 
     def _passes_untouched(self, after: Verdict) -> bool:
         """Did only our edit make this scenario fail? That is never charged to the student."""
-        probes = self._start.evidence.probes(*self._start.evidence.checks[after.check].trials)
+        probes = self._start.evidence.probes(*parts_of(self._start.evidence.checks[after.check]))
         failed = [x for x in probes if after.failure and x.scenario == after.failure.scenario]
         return not self._start.failing(failed)
 

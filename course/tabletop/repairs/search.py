@@ -9,8 +9,7 @@ from tabletop.repairs import syntax
 from tabletop.repairs.code import UNREADABLE, Clues, Code, Edit, Text, parsed
 from tabletop.repairs.goal import Goal
 from tabletop.repairs.kinds import Kind
-from tabletop.repairs.versions import Change, Probe, Version, without
-from tabletop.verdicts.checks import Trial
+from tabletop.repairs.versions import Change, Part, Probe, Version, parts_of, without
 from tabletop.verdicts.model import Verdict
 
 _MOST_CHANGES = 8
@@ -89,10 +88,10 @@ def _is_unwritten(verdict: Verdict) -> bool:
     return error in ("NotImplementedError", "SyntaxError")
 
 
-def _trials(version: Version, verdicts: dict[str, Verdict], target: str) -> Iterator[Trial]:
+def _trials(version: Version, verdicts: dict[str, Verdict], target: str) -> Iterator[Part]:
     """The trial that failed; then its stand-ins, if another check's fault may be in its way."""
     check, failure = version.evidence.checks[target], verdicts[target].failure
-    probes: list[Probe | None] = [version.first_failing(trial) for trial in check.trials]
+    probes: list[Probe | None] = [version.first_failing(trial) for trial in parts_of(check)]
     yield next(probe.trial for probe in probes if probe and version.failure(probe) is failure)
     if any(each.status == "failed" for id_, each in verdicts.items() if id_ != target):
         yield from (trial for trial in check.fallbacks if version.first_failing(trial))

@@ -34,6 +34,8 @@ def edits(code: Code) -> Iterator[Edit]:
         elif isinstance(node, ast.Break | ast.Continue | ast.Pass):
             for other in ("break", "continue", "return"):
                 yield code.swap(node, other, Kind.BRANCH, 3.2, code.of(node))
+        if isinstance(node, ast.Expr | ast.Return) and isinstance(site.parent, ast.If):
+            yield from _raising(code, node)
         if isinstance(node, ast.stmt) and node.lineno == node.end_lineno:
             yield code.swap(node, mirrored(code.of(node)), Kind.WRONG_SIDE, 3.2)
 
@@ -53,6 +55,24 @@ def _expression(code: Code, site: Site) -> Iterator[Edit]:
         case ast.Call(ast.Attribute(kept)) | ast.Call(_, [kept, *_]) | ast.BinOp(kept):
             yield code.swap(node, f"{code.of(kept)} = {text}", Kind.RESULT_LOST, 2.2)
     yield code.swap(node, f"return {text}", Kind.NO_RETURN, 1.6)
+
+
+def _raising(code: Code, node: ast.Expr | ast.Return) -> Iterator[Edit]:
+    """A plain test does not say what it wants raised, so the usual errors are tried."""
+    own = [owner.name for owner in code.owners if owner.node.bases and not owner.methods]
+    usual = ["ValueError", "TypeError", *own] if code.clues.is_script else []
+    errors = code.clues.owed_errors or usual
+    match node.value:
+        case ast.Call(ast.Name(name)) if name.endswith(("Error", "Exception")) or name in own:
+            yield code.swap(node, f"raise {code.of(node.value)}", Kind.NOT_RAISED, 1.3)
+        case ast.Call(ast.Name("print"), [said, *_]) | (
+            ast.Constant(str()) | ast.JoinedStr() as said
+        ):
+            for error in errors:
+                yield code.swap(node, f"raise {error}({code.of(said)})", Kind.NOT_RAISED, 1.4)
+        case None | ast.Constant():
+            for error in errors:
+                yield code.swap(node, f"raise {error}", Kind.NOT_RAISED, 1.9)
 
 
 def _every_print(code: Code, site: Site) -> Iterator[Edit]:

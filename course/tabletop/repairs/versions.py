@@ -15,24 +15,44 @@ from tabletop.verdicts.compare import failure_of
 from tabletop.verdicts.judge import Judge
 from tabletop.verdicts.model import Failure, Finding, Repair, Verdict
 
+Part = Trial | Procedure
 # Runs a whole trial, hidden scenarios and all, on a program that is loaded in the usual way.
-Confirm = Callable[[str, Trial], Failure | None]
+Confirm = Callable[[str, Part], Finding]
 
 _FEW_HIDDEN = 120
-_NOT_RUN = Observation(error="SyntaxError")
+_NOT_RUN, _NOTHING = Observation(error="SyntaxError"), Observation()
+_COST_OF_A_PROCEDURE = 25_000
 
 MOST_STEPS = 30_000
 
 
 class Probe(NamedTuple):
+    """A procedure's are the scenarios on which it has found fault. Where it does not say what
+    it `expected`, anything will do but an error or the value that it `refused`.
+    """
+
     scenario: str
-    trial: Trial
+    trial: Part
     expected: Observation
+    refused: Observation | None = None
 
     def failure(self, seen: Observation) -> Failure | None:
-        if seen == self.expected and not self.trial.exact:
+        if self.refused:
+            is_wrong = seen.error or (seen.value == self.refused.value and not self.refused.error)
+            return Failure(self.scenario, "", "", observed=seen) if is_wrong else None
+        rule = self.trial if isinstance(self.trial, Trial) else Trial()
+        if seen == self.expected and not rule.exact:
             return None
-        return failure_of(self.scenario, self.trial, self.expected, seen)
+        return failure_of(self.scenario, rule, self.expected, seen)
+
+
+def parts_of(check: Check) -> list[Part]:
+    return [check.main, *(trial for trial in check.trials if trial is not check.main)]
+
+
+def is_traceable(failure: Failure | None) -> bool:
+    """Did one run of the answer show it? A low score over many games has no line to blame."""
+    return bool(failure and (failure.expected, failure.observed) != (_NOTHING, _NOTHING))
 
 
 class Evidence:
@@ -48,33 +68,46 @@ class Evidence:
         reference: Observer,
         workbench: Workbench,
         budget: int,
-        confirm: Confirm | None = None,
+        confirm: Confirm = lambda text, part: Finding(),
     ) -> None:
         self.checks = {check.id: check for check in checks}
         self.left, self.confirm, self._workbench = float(budget), confirm, workbench
         self.trials = [trial for check in checks for trial in check.trials]
         everything = sum(len(trial.hidden) for trial in self.trials) <= _FEW_HIDDEN
-        self._probes: dict[int, list[Probe]] = {}
+        self._probes: dict[int, list[Probe]] = {id(check.main): [] for check in checks}
+        self._findings: dict[tuple[str, int], Finding] = {}
         for trial in self.trials:
             batches = trial.batches if everything else trial.batches[:1]
             owed = [x for batch in batches for x in zip(batch, reference(batch), strict=True)]
             owed = owed if everything else owed[: len(trial.visible)]
             self._probes[id(trial)] = [Probe(scenario, trial, seen) for scenario, seen in owed]
 
-    def probes(self, *trials: Trial) -> list[Probe]:
-        return [probe for trial in trials or self.trials for probe in self._probes[id(trial)]]
+    def probes(self, *parts: Part) -> list[Probe]:
+        return [probe for key in [*map(id, parts)] or self._probes for probe in self._probes[key]]
 
-    def learn(self, trial: Trial, failure: Failure) -> Probe:
-        probe = Probe(failure.scenario, trial, failure.expected)
-        if all(each.scenario != probe.scenario for each in self._probes[id(trial)]):
-            self._probes[id(trial)].append(probe)
+    def learn(self, part: Part, failure: Failure) -> Probe:
+        is_open = isinstance(part, Procedure) and failure.expected == _NOTHING
+        probe = Probe(
+            failure.scenario, part, failure.expected, failure.observed if is_open else None
+        )
+        known = self._probes[id(part)]
+        is_new = all(each.scenario != probe.scenario for each in known)
+        if is_new and (isinstance(part, Trial) or (failure.scenario and is_traceable(failure))):
+            known.append(probe)
         return probe
 
     def learn_from(self, check_id: str, failure: Failure) -> None:
         """Gain the hidden scenario on which the student's own code failed this check."""
-        for trial in self.checks[check_id].trials:
-            if failure.scenario in trial.hidden:
-                self.learn(trial, failure)
+        for part in parts_of(self.checks[check_id]):
+            if isinstance(part, Procedure) or failure.scenario in part.hidden:
+                self.learn(part, failure)
+
+    def finding(self, text: str, procedure: Procedure) -> Finding:
+        """A procedure has no quick form, so it is always run in the usual way."""
+        if (key := (text, id(procedure))) not in self._findings:
+            self.left -= _COST_OF_A_PROCEDURE
+            self._findings[key] = self.confirm(text, procedure)
+        return self._findings[key]
 
     def run(self, job: Job, compiled: int = 0) -> list[Tried]:
         """`compiled` is about how many characters each copy needs compiled."""
@@ -182,21 +215,27 @@ class Version:
             self._failures[key] = probe.failure(self.observe([probe.scenario])[0])
         return self._failures[key]
 
-    def first_failing(self, trial: Trial, confirmed: bool = False) -> Probe | None:
-        """If `confirmed`, the trial must pass as a whole, and in the usual way."""
-        found = next(iter(self.failing(self.evidence.probes(trial))), None)
-        if found or not (confirmed and self.evidence.confirm) or id(trial) in self._confirmed:
-            return found
-        if failure := self.evidence.confirm(self.text, trial):
-            self._failures[id(trial), failure.scenario] = failure
-            return self.evidence.learn(trial, failure)
-        self._confirmed.add(id(trial))
+    def first_failing(self, part: Part, confirmed: bool = False) -> Probe | None:
+        """If `confirmed`, a trial must pass as a whole, and in the usual way."""
+        if isinstance(part, Procedure):
+            failure = self.evidence.finding(self.text, part).failure
+        else:
+            found = next(iter(self.failing(self.evidence.probes(part))), None)
+            if found or not confirmed or id(part) in self._confirmed:
+                return found
+            failure = self.evidence.confirm(self.text, part).failure
+        if failure:
+            self._failures[id(part), failure.scenario] = failure
+            return self.evidence.learn(part, failure)
+        self._confirmed.add(id(part))
         return None
 
     def verdicts(self, ids: Iterable[str] = (), confirmed: bool = False) -> dict[str, Verdict]:
-        def run_part(part: Trial | Procedure) -> Finding:
-            assert isinstance(part, Trial)
+        def run_part(part: Part) -> Finding:
             probe = self.first_failing(part, confirmed)
+            if isinstance(part, Procedure):
+                # No edited answer has a place on a leaderboard.
+                return replace(self.evidence.finding(self.text, part), figure=None)
             return Finding(probe and self.failure(probe))
 
         judge = Judge(self.evidence.checks.values(), run_part)
