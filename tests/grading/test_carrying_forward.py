@@ -154,7 +154,7 @@ def test_printing_in_place_of_raising_is_one_mistake(examiner, tmp_path):
     ],
 )
 def test_a_slip_costs_one_check_in_the_workshop_and_the_strategies(carrying, name, old, new, check):
-    answer = MODELS[name].replace(old, new, 1)
+    answer = new.join(MODELS[name].rsplit(old, 1))
     assert answer != MODELS[name]
     cells = with_base(answer) if name == "house_pig" else (answer,)
     verdicts = carrying.examine({name: cells}, [name]).verdicts

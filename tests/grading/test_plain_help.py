@@ -1,12 +1,14 @@
 """A failed plain test tells the call, the values and the student's line."""
 
+import re
+
 import pytest
 from nbformat.v4 import new_code_cell
 
 from autograder.course.folder import Course
 from tabletop.display.telling import as_text
 from tests.grading.conftest import grading
-from tests.support.commands import boneyard
+from tests.support.commands import boneyard, feedback_page, hand_in
 from tests.support.numpy_course import filled_in, hidden
 from tests.support.ordinary import graded, ordinary_course, write_notebook
 
@@ -178,3 +180,26 @@ def test_an_edit_that_only_fits_the_tests_proves_nothing(told):
 def test_only_a_failure_before_the_hidden_part_is_visible(told):
     told(**slipped("evens", "== 0", "== 1"), double="def double(x):\n    return min(2 * x, 99)")
     assert told.result.seen_failures == ["problem/evens-0"]
+
+
+def test_a_class_is_graded_with_classmates_answers_and_reported_by_cause(root):
+    """No small edit mends Cy's, and it is unlike the model."""
+    right = "def evens(items):\n    return [x for x in items if x % 2 == 0]"
+    squared = "def double(x):\n    return x * x"
+    answers = {
+        "ada": {"evens": right, "double": squared},
+        "bo": {"double": squared.replace("x", "n")},
+        "cy": {"evens": right.replace("x % 2 == 0", "str(x) in '24'")},
+    }
+    course = Course.open(root)
+    for student, theirs in answers.items():
+        hand_in(course, student, {"problem.ipynb": notebook(root, **theirs)}, "ps1")
+    boneyard(root, "due", "ps1", "2999-01-01")
+    boneyard(root, "grade", "ps1")
+    page = feedback_page(course, "cy", "ps1")
+    assert "<mark>→   2      return [x for x" in page and "x % 2" not in page
+    assert "6, 6" not in page and "808" not in feedback_page(course, "ada", "ps1")
+    assert "441" in feedback_page(course, "ada", "ps1")
+    boneyard(root, "report", "ps1")
+    (report,) = root.rglob("ps1-report.html")
+    assert re.findall(r": (\d) students?</h3>", report.read_text(encoding="utf-8")) == ["2", "1"]

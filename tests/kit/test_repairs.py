@@ -1,11 +1,14 @@
 """What a student sees in the notebook when a check fails."""
 
 import json
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 
 from tabletop.display.telling import as_html, as_text
+from tabletop.engine.bench import UNCHANGED, Bench, Job
+from tabletop.engine.guard import Guard
 from tabletop.exercises import recording
 from tabletop.lesson import checking, faulty_line
 from tabletop.verdicts.checks import exercise_of
@@ -189,3 +192,37 @@ def test_a_visible_check_catches_what_only_a_rare_case_shows(monkeypatch, check,
     monkeypatch.setattr(faulty_line, "_BUDGET", 0)
     name = exercise_of(check)
     assert explained(check, **{name: edited(name, old, new)}).status == "failed"
+
+
+@pytest.mark.parametrize(
+    "harm",
+    [
+        "Path('notes.txt').unlink()",
+        "open('notes.txt', 'w').close()",
+        "Path('notes.txt').resolve().rename('moved.txt')",
+        "__import__('shutil').rmtree('.')",
+        "__import__('os').system('echo > notes.txt')",
+    ],
+)
+def test_an_edit_never_touches_the_students_files(tmp_path, monkeypatch, harm):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "notes.txt").write_text("mine", encoding="utf-8")
+    text = f"from pathlib import Path\ndef f():\n    {harm}\n"
+    read = "open('notes.txt').read()"
+    with Guard() as guard:
+        first, second = Bench({}, ["f"]).run(Job(text, [UNCHANGED] * 2, [read, "f()"], 99), guard)
+    assert first.observations[0].value == second.observations[0].value == "mine"
+    assert [path.read_text(encoding="utf-8") for path in Path.cwd().iterdir()] == ["mine"]
+
+
+def test_code_that_writes_a_file_is_searched_like_any_other(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    slip = "open('log.txt', 'a').close()\n        return self._rihgt"
+    verdict = explained("domino-ends", domino=edited("domino", "return self._right", slip))
+    assert verdict.proved and verdict.lines == ["return self._rihgt"]
+
+
+def test_a_strategy_gets_its_line():
+    answer = edited("pig_strategy", "return True", "return true")
+    verdict = explained("pig_strategy-usable", pig_strategy=answer)
+    assert verdict.proved and verdict.lines == ["return true"]

@@ -136,7 +136,9 @@ def additions(code: Code) -> Iterator[Edit]:
 
 
 def _endings(code: Code, block: Block) -> Iterator[Edit]:
-    last, name = block.body[-1], block.function.name
+    is_text = isinstance(getattr(block.body[-1], "value", None), ast.Constant)
+    is_note = is_text and isinstance(block.body[-1], ast.Expr) and len(block.body) > 1
+    last, name = block.body[-1 - is_note], block.function.name
     if isinstance(last, _LEAVING):
         return
     indent, end = code.indent(last.lineno), last_line(last)

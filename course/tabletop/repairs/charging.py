@@ -97,7 +97,7 @@ def _home(
 ) -> str:
     """The first check that runs the faulty line and looks straight at its method."""
     free = [id_ for id_ in fault.mends if id_ not in taken] or fault.mends
-    if len(free) == 1:
+    if len(free) == 1 or not isinstance(final.evidence.checks[free[0]].main, Trial):
         return free[0]
     checks, section, name = final.evidence.checks, section_of(fault), _function_of(fault.changes[0])
     lines = {at for change in fault.changes for at in change.marked}

@@ -7,7 +7,7 @@ from typing import Any
 
 from tabletop.engine.bench import Job
 from tabletop.engine.observation import STOPPED, Observation
-from tabletop.repairs import blocks, borrowing, conditions, members, names, statements, values
+from tabletop.repairs import blocks, conditions, donors, members, names, statements, values
 from tabletop.repairs.code import Clues, Code, Edit, Splice, last_line, ordered
 from tabletop.repairs.kinds import Kind
 from tabletop.repairs.versions import MOST_STEPS, Part, Probe, Version
@@ -37,7 +37,7 @@ PLAIN_SLIP = 2.0
 def edits_of(code: Code) -> list[Edit]:
     """Where two edits give the same text, the likelier one names the change."""
     families = [each.edits for each in (members, names, conditions, values, statements, blocks)]
-    edits = (x for family in (*families, blocks.additions, borrowing.edits) for x in family(code))
+    edits = (x for family in (*families, blocks.additions, donors.edits) for x in family(code))
     found: dict[Splice, Edit] = {}
     for edit in sorted(edits, key=lambda x: x.cost):
         start, end, new = edit.splice
@@ -79,7 +79,7 @@ class Goal:
             return None
         if all(probe.scenario != first.scenario for probe in self._probes):
             return None
-        every = self._edits(version, first, ceiling >= borrowing.COST and bool(self._clues.donors))
+        every = self._edits(version, first, ceiling >= donors.COST and bool(self._clues.donors))
         edits = [edit for edit in every if edit.cost <= ceiling]
         for _ in range(_MOST_CAUGHT_OUT):
             if not (best := self._best(self._passing(version, first, every), len(edits))):

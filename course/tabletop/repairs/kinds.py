@@ -95,9 +95,13 @@ class Kind(Enum):
     DEPTH = "A line is in the wrong block", "Look at the indentation: this is in the wrong block."
     MISPLACED = "A line is in the wrong place", "This line comes at the wrong moment."
     BRANCH = "The wrong keyword is used", "`{}` is not the right keyword here."
-    NO_ENDING = "A path ends without its result", "Here `{}` can end without the right result."
+    NO_ENDING = (
+        "A path ends without its result",
+        "Below this line, `{}` can end without returning the right result.",
+    )
     EMPTY_CASE = "The empty case is forgotten", "`{}` goes wrong when it has nothing to work on."
-    MISSING_STEP = "A step is missing", "A step is missing here."
+    MISSING_STEP = "A step is missing", "A step is missing beside this line."
+    UNWRITTEN = "A function is not written", "`{}` is not written yet."
     LOOP = "A loop goes over the wrong things", "Look at what this loop goes over."
     RESULT = "The wrong result is returned", "What this line returns is not right."
     STATEMENT = "A line does the wrong thing", "This line does not do quite what is needed."

@@ -59,11 +59,11 @@ def _open(
     could not be repaired, an edit could only go round that method, and would blame a right line.
     """
     failing = {id_: v for id_, v in verdicts.items() if v.failure and id_ not in given_up}
-    failing = {id_: v for id_, v in failing.items() if not _is_unwritten(v)}
+    failing = {id_: v for id_, v in failing.items() if clues.donors or not _is_unwritten(v)}
     if not failing:
         return []
     functions = Code(version.text, clues).functions
-    unwritten = {each.node.lineno for each in functions if each.is_unwritten}
+    unwritten = {each.node.lineno for each in functions if each.is_unwritten and not clues.donors}
     heads = {each.node.lineno for each in functions if each.name != "__init__"}
 
     def ran(verdict: Verdict) -> frozenset[int]:

@@ -48,13 +48,16 @@ class _Hunk(NamedTuple):
 
 
 def edits(code: Code) -> Iterator[Edit]:
-    for function in code.in_play:
+    for function in (each for each in code.functions if code.has_run(each.node)):
+        if function.is_unwritten:
+            yield from _whole_bodies(code, function)
+            continue
         mine = [*_rows(function.body, code)]
         if len({row.first for row in mine}) < len(mine) or not code.line(
             mine[0].first
         ).strip().startswith(code.of(function.body[0])[:3]):
             continue
-        right = [x for text in code.clues.donors for x in _functions(text) if _is_twin(x, function)]
+        right = _twins_of(function, code)
         words = _words(function.node)
         right.sort(
             key=lambda each: sum(
@@ -73,9 +76,32 @@ def _functions(text: str) -> list[Function]:
     return []
 
 
-def _is_twin(one: Function, other: Function) -> bool:
-    owners = {each.owner and each.owner.name for each in (one, other)}
-    return one.name == other.name and len(owners) == 1 and not one.is_unwritten
+def _twins_of(function: Function, code: Code) -> list[Function]:
+    def name_of(each: Function) -> tuple[str | None, str]:
+        return each.owner and each.owner.name, each.name
+
+    found = (each for text in code.clues.donors for each in _functions(text))
+    return [each for each in found if name_of(each) == name_of(function) and not each.is_unwritten]
+
+
+def _whole_bodies(code: Code, function: Function) -> Iterator[Edit]:
+    """That the model's body passes proves that nothing else is wrong."""
+    last = function.node.body[-1]
+    for donor in _twins_of(function, code)[:1]:
+        rows = _in_names_of(function, [], donor)
+        lines = _lines(rows, code, {0: code.indent(last.lineno)})
+        splice = code.start_of(last.lineno), code.end_of(last_line(last)), lines
+        yield Edit(splice, Kind.UNWRITTEN, COST, (last.lineno,), (function.name,), True)
+
+
+def _lines(rows: Sequence[_Row], code: Code, indents: dict[int, str]) -> str:
+    """`indents` are the student's own, by depth."""
+    deepest = max(indents)
+    return "\n".join(
+        indents.get(row.depth, indents[deepest] + code.unit * (row.depth - deepest)) + line
+        for row in rows
+        for line in row.text.split("\n")
+    )
 
 
 @lru_cache(maxsize=1000)
@@ -161,15 +187,10 @@ def _taking(code: Code, function: Function, mine: list[_Row], hunks: list[_Hunk]
     indents = {row.depth: code.indent(row.first) for row in mine}
 
     def splice(hunk: _Hunk) -> Splice:
-        lines = [
-            indents.get(row.depth, indents[max(indents)] + code.unit * (row.depth - max(indents)))
-            + line
-            for row in hunk.new
-            for line in row.text.split("\n")
-        ]
+        lines = _lines(hunk.new, code, indents)
         if not hunk.old:
-            return code.below(hunk.after.last, "\n".join(lines))
-        return code.start_of(hunk.old[0].first), code.end_of(hunk.old[-1].last), "\n".join(lines)
+            return code.below(hunk.after.last, lines)
+        return code.start_of(hunk.old[0].first), code.end_of(hunk.old[-1].last), lines
 
     for count in range(1, _MOST_CHANGES + 1 if len(hunks) <= _MOST_HUNKS else 2):
         for chosen in combinations(hunks, count):
