@@ -32,7 +32,7 @@ Donor = Mapping[str, str]
 _BUDGET = 1_200_000
 _MODELS_STEPS = 300_000
 _FEWEST_FURTHER = 4
-_CLOSE = Trial(tolerance=1e-6)
+_CLOSE, _EXACT = Trial(tolerance=1e-6), Trial(tolerance=1e-6, exact=True)
 
 
 class Explained(NamedTuple):
@@ -196,7 +196,7 @@ class PlainHelp:
         first = Version(evidence_for([]), program, program.text)
         first = first.trimmed() if program.is_readable else first
         fails = [_failing(each, first) for each in owed]
-        trials = [_trial(each, first, bool(wrong)) for each, wrong in zip(owed, fails, strict=True)]
+        trials = [_trial(each, first) for each in owed]
         if not any(fails):
             return
         evidence = evidence_for(trials)
@@ -242,18 +242,16 @@ def _failing(owed: _Owed, version: Version) -> list[PlainCase]:
     return [case for case, each in zip(owed.cases, seen, strict=True) if each.error]
 
 
-def _trial(owed: _Owed, version: Version, is_failed: bool) -> Trial:
+def _trial(owed: _Owed, version: Version) -> Trial:
     """A test that passes a value unlike the model's allows some freedom, which must be kept."""
     stated, wrong = [case.stated for case in owed.cases], _failing(owed, version)
     right = [case.looks for case in owed.cases if case.looks and case not in wrong]
-    is_free = any(
-        failure_of(x, _CLOSE, owed.seen[x], seen)
-        for x, seen in zip(right, version.observe(right), strict=True)
-    )
-    if is_free or not is_failed:
-        return replace(_CLOSE, visible=stated)
+    seen = version.observe(right)
     looks = [case.looks for case in owed.cases if case.looks]
-    return replace(_CLOSE, visible=[*dict.fromkeys([*looks, *stated, *owed.further])])
+    for rule in ((_EXACT, _CLOSE) if right else (_CLOSE,)) if wrong else ():
+        if not any(failure_of(x, rule, owed.seen[x], y) for x, y in zip(right, seen, strict=True)):
+            return replace(rule, visible=[*dict.fromkeys([*looks, *stated, *owed.further])])
+    return Trial(stated)
 
 
 def _error_of(verdict: Verdict) -> str:

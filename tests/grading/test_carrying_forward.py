@@ -150,7 +150,7 @@ def test_printing_in_place_of_raising_is_one_mistake(examiner, tmp_path):
         ("house_pig", "def bank(self, points):", "def bank(self, points)", "house_pig-extends"),
         ("pig_strategy", "turn_total):", "turn_total)", "pig_strategy-usable"),
         ("pig_strategy", "return turn_total <", "return turn_totl <", "pig_strategy-usable"),
-        ("fives", "def draw(self):", "def draw(self)", "fives-crash"),
+        ("fives", "def draw(self):", "def draw(self)", "fives-rules"),
     ],
 )
 def test_a_slip_costs_one_check_in_the_workshop_and_the_strategies(carrying, name, old, new, check):

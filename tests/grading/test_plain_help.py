@@ -194,7 +194,7 @@ def test_a_class_is_graded_with_classmates_answers_and_reported_by_cause(root):
     course = Course.open(root)
     for student, theirs in answers.items():
         hand_in(course, student, {"problem.ipynb": notebook(root, **theirs)}, "ps1")
-    boneyard(root, "due", "ps1", "2999-01-01")
+    boneyard(root, "due", "ps1", "2999-01-01", "--zone", "UTC")
     boneyard(root, "grade", "ps1")
     page = feedback_page(course, "cy", "ps1")
     assert "<mark>→   2      return [x for x" in page and "x % 2" not in page

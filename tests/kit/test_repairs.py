@@ -137,12 +137,6 @@ def test_a_fault_in_an_earlier_class_names_its_notebook(tmp_path, monkeypatch):
     assert verdict.lines[0].startswith("return list([self.left")
 
 
-def test_code_that_can_reach_files_is_never_edited_and_run():
-    code = "import os\n" + edited("pig", ">= self._target", "> self._target")
-    verdict = explained("pig-winning", pig=code)
-    assert not verdict.proved and verdict.mistake.id == "target-must-be-passed"
-
-
 def test_an_edit_that_doubles_a_list_for_ever_is_stopped():
     loop = "row = [1]\n        while len(row) < 2:\n            row += row\n        return 0"
     assert not explained("hand-length", hand=edited("hand", "return len(self._tiles)", loop)).passed

@@ -20,6 +20,7 @@ from tabletop.engine.loading import LAZY_ANNOTATIONS
 from tabletop.engine.observation import OUT_OF_MEMORY, STOPPED, Observation
 from tabletop.engine.scenarios import compiled, observe_compiled
 from tabletop.engine.scratch import Scratch
+from tabletop.engine.state import Snapshot
 
 # A start, an end, and the text that takes their place.
 Splice = tuple[int, int, str]
@@ -98,7 +99,11 @@ class Bench:
         names = {name: namespace[name] for name in self._names or namespace if name in namespace}
         allowed, seen = job.most_steps, list[Observation]()
 
+        # A plain test's statements are not meant to start afresh.
+        snapshot = Snapshot(names.values() if self._names and job.scenarios[1:] else ())
+
         def begin() -> None:
+            snapshot.restore()
             self._most = self._steps + allowed
             self._lines.append(set())
             before()

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
 
 from tabletop.engine.bench import Job
 from tabletop.engine.observation import STOPPED, Observation
@@ -88,6 +87,8 @@ class Goal:
                 return best
             self._caught_by(caught)
         later = min(ceiling, _COST_OF_A_LATER_EDIT)
+        # Lines borrowed on top of borrowed lines would make another answer of it.
+        edits = [edit for edit in edits if not edit.is_borrowed or edit.kind is Kind.UNWRITTEN]
         for lead in self._leads(version, first, edits, worth)[: widths[0]] if widths else ():
             if found := self._reach(self._then(version, lead), later, widths[1:], worth):
                 return found
@@ -103,15 +104,23 @@ class Goal:
             passing += [each for trial in self._kept for each in self._evidence.probes(trial)[-2:]]
             ran, *others = version.lines_run([each.scenario for each in [first, *passing[:12]]])
             cleared = Counter(line for lines in others for line in lines)
-            owed = ordered(filter(None, [first.expected.error_class, first.expected.error]))
-            told: dict[str, Any] = {
-                "should": failure.should,
-                "was": failure.was,
-                "owed_errors": owed,
-            }
-            told["error"] = failure.observed.error
-            clues = replace(self._clues, donors=self._clues.donors if borrows else (), **told)
+            clues = replace(
+                self._clues,
+                should=failure.should,
+                was=failure.was,
+                error=failure.observed.error,
+                owed_errors=ordered(
+                    filter(None, [first.expected.error_class, first.expected.error])
+                ),
+                donors=self._clues.donors if borrows else (),
+            )
             code = Code(version.text, clues, ran)
+            found = [*filter(version.allows, edits_of(code))]
+            if self._clues.donors and any(
+                x.is_unwritten and code.has_run(x.node) for x in code.functions
+            ):
+                # Any other edit could only go round the function that is not written.
+                found = [edit for edit in found if edit.kind is Kind.UNWRITTEN]
             again = [change.edit.kind for change in version.changes]
 
             def weighed(edit: Edit) -> Edit:
@@ -120,9 +129,7 @@ class Goal:
                 # A student who has made a slip once may well have made it twice.
                 return edit._replace(cost=cost / 2 if edit.kind in again else cost)
 
-            edits = sorted(
-                filter(version.allows, edits_of(code)), key=lambda edit: cleared[edit.lines[0]]
-            )
+            edits = sorted(found, key=lambda edit: cleared[edit.lines[0]])
             edits = sorted(map(weighed, edits), key=lambda edit: edit.cost)
             self._evidence.left -= 15 * len(edits) + 3 * len(version.text)
             self._options[key], self._sizes[version.text] = edits, _usual_size(code)
