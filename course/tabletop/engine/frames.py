@@ -1,10 +1,13 @@
 """Tells the student's own lines from everyone else's, and leaves them past any bare `except:`."""
 
+import ast
 import linecache
 import sys
 import traceback
 from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
+from functools import lru_cache
 from types import FrameType
 from typing import Any, TypeVar
 
@@ -33,6 +36,26 @@ def students_line(error: BaseException) -> tuple[str, int, str]:
     for code, number in places[-1:]:
         return linecache.getline(code.co_filename, number).strip()[:300], number, code.co_qualname
     return "", 0, ""
+
+
+def is_beside_code(error: BaseException) -> bool:
+    """Was it raised by the student's function, in which that `raise` is not all there is?"""
+    frames = [*traceback.walk_tb(error.__traceback__)][-1:]
+    return any(
+        _has_more("".join(linecache.getlines(frame.f_code.co_filename)), number)
+        for frame, number in frames
+        if is_students(frame) and number
+    )
+
+
+@lru_cache(maxsize=64)
+def _has_more(cell: str, number: int) -> bool:
+    with suppress(SyntaxError, ValueError):
+        for node in ast.walk(ast.parse(cell)):
+            if isinstance(node, ast.FunctionDef) and node.lineno < number <= (node.end_lineno or 0):
+                body = node.body[ast.get_docstring(node) is not None :]
+                return len(body) > 1 or not isinstance(body[0], ast.Raise)
+    return False
 
 
 class Escape(BaseException):
