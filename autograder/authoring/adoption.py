@@ -1,10 +1,15 @@
 """Makes an nbgrader course a Boneyard folder. Of its files, only the settings change."""
 
 import shutil
+from collections.abc import Iterator
 from pathlib import Path
+
+from IPython.paths import get_ipython_dir
 
 from autograder.authoring.release import release
 from autograder.authoring.shipped import copy_in
+from autograder.course.assignment import Assignment, Lesson
+from autograder.course.files import read_notebook
 from autograder.course.folder import (
     MARKER,
     SETTINGS,
@@ -14,7 +19,10 @@ from autograder.course.folder import (
     nbgraders_root,
     write_marker,
 )
+from autograder.course.settings import RunLimits
+from autograder.course.stock_settings import require_usable
 from autograder.errors import BoneyardError
+from autograder.grader.notebooks import kernel_for
 from autograder.ledger.opening import open_course, opened
 
 
@@ -36,11 +44,32 @@ def adopt(folder: Path) -> tuple[Course, bool]:
     try:
         course = Course.open(root)
         _require_a_course(course, folder)
+        require_usable(course)
         connect_settings(folder / SETTINGS)
     except BaseException:
         (root / MARKER).unlink()
         raise
     return course, True
+
+
+def doubts_about(course: Course) -> Iterator[str]:
+    """What will stop an assignment from being graded, or may make it run otherwise."""
+    for name in course.assignments():
+        try:
+            read = {path.stem: read_notebook(path) for path in course.notebooks(name)}
+            lessons = [
+                Lesson(n, each["cells"], each.get("metadata", {})) for n, each in read.items()
+            ]
+            kernel_for(course, Assignment(name, lessons))
+        except BoneyardError as error:
+            yield f"{name} cannot be graded yet. {error}"
+    if variables := RunLimits(config=course.config).environment:
+        yield f"Students' code will see these variables of your settings: {', '.join(variables)}."
+    for path in sorted(Path(get_ipython_dir(), "profile_default/startup").glob("*.*py")):
+        yield (
+            f"{path} is not run in grading. If notebooks need it, add "
+            f"--IPKernelApp.exec_files={path} to c.Execute.extra_arguments."
+        )
 
 
 def add_assignment(course: Course, name: str) -> list[str]:

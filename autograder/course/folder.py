@@ -7,8 +7,8 @@ import re
 import secrets
 import sys
 import tomllib
-from collections.abc import Iterable
-from contextlib import chdir
+from collections.abc import Iterable, Iterator
+from contextlib import chdir, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -17,7 +17,7 @@ from typing import Any, Literal, Self, get_args
 from jupyter_core.paths import jupyter_config_path
 from traitlets.config import Config, JSONFileConfigLoader, PyFileConfigLoader
 
-from autograder.course.files import write_whole
+from autograder.course.files import short_digest, write_whole
 from autograder.errors import BoneyardError
 
 SETTINGS = "nbgrader_config.py"
@@ -40,6 +40,7 @@ CONNECTION = "import autograder.stock\n\nautograder.stock.connect(get_config())"
 _STRUCTURE = "{nbgrader_step}/{student_id}/{assignment_id}"
 # Stands for the part of a path that is being looked for.
 _ANY = "\x01"
+_SECRET = re.compile(r"(?i)TOKEN|SECRET|PASSW|CREDENTIAL|(API|ACCESS|PRIVATE)_?KEY")
 
 
 _KEPT_NAMES += [f"{step}_directory" for step in STEPS]
@@ -48,10 +49,10 @@ _OLDER_NAMES = {"course_directory": "root"} | {name: name for name in _KEPT_NAME
 
 def read_settings(files: Iterable[Path], working_folder: Path) -> Config:
     """Each file overrides those before it."""
-    config = Config()
+    config, variables = Config(), dict[str, str]()
     for path in files:
         try:
-            with chdir(working_folder):
+            with chdir(working_folder), _noting_variables(path, variables):
                 config.merge(_LOADERS[path.suffix](path.name, path=str(path.parent)).load_config())
         except Exception as error:
             raise BoneyardError(
@@ -63,7 +64,35 @@ def read_settings(files: Iterable[Path], working_folder: Path) -> Config:
             config.CourseDirectory[_OLDER_NAMES[old]] = config[section].pop(old)
     if "course_id" in config.get("Exchange", {}):
         config.CourseDirectory.course_id = config.Exchange.pop("course_id")
+    if variables and isinstance(named := config.RunLimits.get("environment", {}), dict):
+        config.RunLimits.environment = variables | named
     return config
+
+
+@contextmanager
+def _noting_variables(path: Path, variables: dict[str, str]) -> Iterator[None]:
+    """Add those that this file sets in `os.environ`, which nbgrader's kernels would inherit."""
+    # A file may set one only if it is unset, so its names are kept for later readers and workers.
+    key, plain = f"BONEYARD_SET_{short_digest(str(path))}".upper(), type(os.environ)
+    names = set(os.environ.get(key, "").split())
+
+    class Noting(plain):  # type: ignore[misc, valid-type]
+        def __setitem__(self, name: str, value: str) -> None:
+            names.add(name)
+            super().__setitem__(name, value)
+
+        def setdefault(self, name: str, value: str) -> Any:
+            self[name] = self.get(name, value)
+            return self[name]
+
+    os.environ.__class__ = Noting
+    try:
+        yield
+    finally:
+        os.environ.__class__ = plain
+    if passed := sorted(n for n in names if n in os.environ and not _SECRET.search(n)):
+        os.environ[key] = " ".join(passed)
+        variables |= {name: os.environ[name] for name in passed}
 
 
 def settings_files(*folders: Path) -> list[Path]:
@@ -157,6 +186,9 @@ class Course:
         """All of nbgrader's settings, which hold Boneyard's too. Paths start from this folder."""
         config = self.config_as_written
         config.CourseDirectory.root = str(self.root)
+        if config.CourseDirectory.get("groupshared"):
+            # The other instructors must be able to write the ledger's files too.
+            os.umask(os.umask(0o077) & ~0o070)
         return config
 
     @property

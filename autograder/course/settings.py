@@ -1,6 +1,7 @@
 """Boneyard's settings. They go in nbgrader_config.py, as in `c.RunLimits.memory_mb = 512`."""
 
 import math
+import re
 from typing import Any
 
 from traitlets import Bool, Dict, Float, Int, Integer, List, TraitError, Unicode, validate
@@ -12,6 +13,10 @@ from autograder.course.files import short_digest
 MEGABYTE = 1_000_000
 DAY = 24 * 60 * 60
 _STOCK_TIMEOUT, _NO_TIMEOUT = 30, 3600
+_INHERITS = {
+    "Execute": ["ExecutePreprocessor", "NotebookClient"],
+    **{name: ["BaseConverter"] for name in ("GenerateAssignment", "Autograde", "GenerateFeedback")},
+}
 
 
 class RunLimits(Configurable):
@@ -108,24 +113,35 @@ class Totals(Configurable):
     )
 
 
+def stock_setting(config: Config, section: str, name: str, usual: Any, kind: Any) -> Any:
+    """One of nbgrader's, as it would read it, without the seconds that it takes to import."""
+    sections = [section, *_INHERITS.get(section, ())]
+    places = (top.get(each) for top in (config.Autograde, config) for each in sections)
+    value = next((at[name] for at in places if isinstance(at, Config) and name in at), usual)
+    value = value.get_value(usual) if isinstance(value, LazyConfigValue) else value
+    if not isinstance(value := [*value] if isinstance(value, tuple) else value, kind):
+        raise TraitError(f"c.{section}.{name} cannot be {value!r}. Its default is {usual!r}.")
+    return value
+
+
 def cell_seconds(config: Config) -> float:
-    """nbgrader's own setting, as it would read it."""
-    sections = (config.Autograde.get("Execute"), config.Execute, config.ExecutePreprocessor)
-    found = (each["timeout"] for each in sections if isinstance(each, Config) and "timeout" in each)
-    timeout = next(found, _STOCK_TIMEOUT)
+    timeout = stock_setting(config, "Execute", "timeout", _STOCK_TIMEOUT, int | float | None)
     return float(timeout if timeout and timeout > 0 else _NO_TIMEOUT)
 
 
 def ignored_stderr(config: Config) -> str:
     """nbgrader's pattern for text on stderr that fails no test."""
-    section = config.IgnorePattern
-    return str(section.get("pattern", "")) if section.get("enabled") else ""
+    if not stock_setting(config, "IgnorePattern", "enabled", False, int):
+        return ""
+    try:
+        return str(re.compile(stock_setting(config, "IgnorePattern", "pattern", "", str)).pattern)
+    except re.error as error:
+        raise TraitError(f"c.IgnorePattern.pattern is no regular expression: {error}.") from error
 
 
 def editable_files(config: Config, assignment: str) -> list[str]:
     """The released files of which a student's own copy counts, by nbgrader's setting."""
-    setting = config.Autograde.get("exclude_overwriting", {})
-    by_assignment = setting.get_value({}) if isinstance(setting, LazyConfigValue) else setting
+    by_assignment = stock_setting(config, "Autograde", "exclude_overwriting", {}, dict)
     return [*map(str, by_assignment.get(assignment, []))]
 
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from autograder.course.assignment import Lesson, role_of
+from autograder.course.assignment import Lesson
 from autograder.errors import with_step
 from autograder.exercises import house_pig
 from autograder.grader.examiner import Answers, Examination, Examiner
@@ -81,11 +81,6 @@ def _obstacle(seen: Observation) -> str:
     return ""
 
 
-def _was_cut_short(seen: Observation) -> bool:
-    """Was it stopped, or left waiting for someone to type?"""
-    return seen.error in (STOPPED, "EOFError")
-
-
 def _shows_a_gap(errors: Sequence[Observation]) -> bool:
     return any(seen.error in _SIGNS_OF_A_GAP for seen in errors)
 
@@ -104,19 +99,17 @@ def _failed(examined: Examination, name: str) -> list[Verdict]:
 
 def hindered(runs: Runs) -> list[Observation]:
     """The errors that come of the grader's machine or limits."""
-    return [run.seen for run in runs.values() if _obstacle(run.seen) or _was_cut_short(run.seen)]
+    return [run.seen for run in runs.values() if _obstacle(run.seen) or run.seen.error == STOPPED]
 
 
 def losses_in_notebook(
     lesson: Lesson, cells: Sequence[Cell], runs: Runs, verdicts: Mapping[str, Verdict]
 ) -> Iterator[str]:
-    """Marks are at stake in a test that failed, and in an error that a marker will see."""
+    """Only a failed test's are at stake. A marker is shown the output that the student saved."""
     given = {text_of(cell) for cell in lesson.cells}
     theirs = {n for n in runs if text_of(cells[n]) not in given}
-    by_hand = {n for n in theirs if role_of(cells[n]) == "written" or lesson.with_role("task")}
     tests = {n: verdicts[name] for n in runs if (name := id_of(cells[n])) in verdicts}
-    at_stake = {n for n in by_hand if runs[n].seen.error}
-    at_stake |= {n for n, verdict in tests.items() if not verdict.passed}
+    at_stake = {n for n, verdict in tests.items() if not verdict.passed}
     for n, run in runs.items():
         seen, later = run.seen, [runs[each].seen for each in at_stake if each >= n]
         # A cell of the instructor's may show an error on purpose, or only draw with the kit.

@@ -6,19 +6,24 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from functools import cached_property
+from importlib.machinery import PathFinder
 from pathlib import Path, PurePosixPath
 
 from traitlets.config import Config
 
 from autograder.course.assignment import Assignment, Lesson, role_of
+from autograder.course.folder import Course
 from autograder.course.settings import RunLimits, cell_seconds
+from autograder.errors import BoneyardError, with_step
 from autograder.grader.examiner import Answers, Examiner
+from autograder.grader.kernels import Kernel, launch_of, with_libraries
 from autograder.grader.reference import reference_source
 from autograder.rebuild.documents import python_text
 from autograder.sandbox.inside.confinement import HIDDEN
 from autograder.sandbox.inside.messages import CellRun, RunCell, Start
 from autograder.sandbox.runner import Sandbox
 from autograder.sandbox.session import run_cells
+from tabletop.display.telling import error_text
 from tabletop.engine.loading import Source, statements_of
 from tabletop.notebooks import (
     SKIP_TAG,
@@ -55,13 +60,40 @@ class NotebookRunner(ExitStack):
         super().__init__()
         self._config, self._assignment = config, assignment
         self._examiner, self._private = examiner, private
+        self._models: dict[str, dict[str, str]] = {}
 
     @cached_property
     def sandbox(self) -> Sandbox:
-        code = instructors_code(self._assignment)
-        limits = limits_for(self._config)
-        libraries = libraries_in(code, self._assignment)
-        return self.enter_context(Sandbox(limits, self._private, libraries=libraries))
+        kernel, limits = self._kernel, limits_for(self._config)
+        limits.readable = [*limits.readable, *kernel.libraries]
+        path = {"PYTHONPATH": os.pathsep.join(kernel.folders)} if kernel.folders else {}
+        limits.environment = kernel.variables | path
+        # The course's own are imported in the student's folder, unless theirs cannot be listed.
+        listed = [each for each in kernel.folders if each in kernel.libraries]
+        names = libraries_in(instructors_code(self._assignment), self._assignment)
+        libraries = [n for n in names if not PathFinder.find_spec(n.partition(".")[0], listed)]
+        sandbox = self.enter_context(
+            Sandbox(limits, self._private, libraries=libraries, library_folders=kernel.folders)
+        )
+        if kernel.start_up:
+            self._try_start_up(sandbox)
+        return sandbox
+
+    @cached_property
+    def _kernel(self) -> Kernel:
+        return kernel_for(Course(Path(self._config.CourseDirectory.root)), self._assignment)
+
+    def _try_start_up(self, sandbox: Sandbox) -> None:
+        sandbox.start_afresh(self._assignment.files)
+        start, steps = Start(sandbox.folder, False, [], []), [*map(RunCell, self._kernel.start_up)]
+        runs = run_cells(sandbox, start, steps, cell_seconds(self._config))
+        for step, run in zip(steps, runs, strict=True):
+            if run.seen.error:
+                raise BoneyardError(
+                    f"The kernel's start-up code `{step.code[:200]}` fails in the sandbox "
+                    f"({error_text(run.seen)}). Put it right in c.Execute.extra_arguments, or in "
+                    "kernel.json."
+                )
 
     def start_afresh(self, files: Mapping[str, bytes]) -> None:
         """One student's notebooks share a folder, as they do in nbgrader."""
@@ -83,7 +115,29 @@ class NotebookRunner(ExitStack):
     def start_of(self, lesson: Lesson, answers: Answers) -> Start:
         earlier = self._earlier(lesson, answers)
         skip = [place for each in earlier for place in self._examiner.sandbox.runaways[each]]
-        return Start(self.sandbox.folder, lesson.uses_kit, earlier, skip)
+        start_up = [] if lesson.uses_kit else self._kernel.start_up
+        return Start(self.sandbox.folder, lesson.uses_kit, earlier, skip, start_up=start_up)
+
+    def failed_by_the_model(self, lesson: Lesson, cells: Sequence[Cell], runs: Runs) -> list[str]:
+        """Reasons to hold marks. nbgrader's releases are not proved, and machines change."""
+        if lesson.uses_kit or not (failed := _errors_in_tests(cells, runs)):
+            return []
+        if lesson.name not in self._models:
+            source = self._assignment.private.get(f"source/{lesson.name}.ipynb")
+            written = cells_of(source) if source else []
+            models = {id_of(c): c for c in written if role_of(c) in ("answer", "written")}
+            model = [models.get(id_of(cell), cell) for cell in lesson.cells]
+            self.start_afresh(self._assignment.files)
+            self._models[lesson.name] = _errors_in_tests(model, self.run(lesson, model, {}))
+        shared = {n: e for n, e in failed.items() if self._models[lesson.name].get(n) == e}
+        return [
+            with_step(
+                f"The model answer fails {', '.join(shared)} in the same way.",
+                f"The error is {error}. Put the test or this machine right, and grade again. If it "
+                "needs a variable or a folder, name it in RunLimits.environment or .readable.",
+            )
+            for error in [*shared.values()][:1]
+        ]
 
     def seconds_for(self, lesson: Lesson) -> float:
         return self.sandbox.limits.load_seconds if lesson.uses_kit else cell_seconds(self._config)
@@ -118,6 +172,25 @@ def steps_of(lesson: Lesson, cell: Cell) -> Iterator[RunCell]:
             yield RunCell(
                 "#\n" * (first - 1) + (whole if hasattr(node, "body") else ast.unparse(node))
             )
+
+
+def _errors_in_tests(cells: Sequence[Cell], runs: Runs) -> dict[str, str]:
+    """By cell id. An answer that is not written explains itself."""
+    return {
+        id_of(cells[n]): error_text(run.seen)
+        for n, run in runs.items()
+        if role_of(cells[n]) == "test" and run.seen.error not in ("", "NotImplementedError")
+    }
+
+
+def kernel_for(course: Course, assignment: Assignment) -> Kernel:
+    """That of its ordinary notebooks. Raises `BoneyardError` if the sandbox cannot be like it."""
+    ordinary = [each for each in assignment.lessons if each.is_python and not each.uses_kit]
+    variables, start_up = launch_of(course, [*filter(must_run, ordinary)])
+    code = [*start_up, *instructors_code(assignment)]
+    python = "\n".join(statement for text in code for statement in statements_in(text))
+    kernel, modules = Kernel(variables, start_up, [], []), libraries_in(code, assignment)
+    return with_libraries(course, assignment, kernel, python, modules)
 
 
 def instructors_code(assignment: Assignment) -> list[str]:

@@ -11,6 +11,7 @@ import tempfile
 from collections.abc import Mapping
 from contextlib import suppress
 from importlib.machinery import ModuleSpec, PathFinder
+from itertools import filterfalse
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -74,6 +75,8 @@ def confine(settings: Settings, rules: int | None, folder: str) -> None:
     tempfile.tempdir = None
     # As in Jupyter, the student's own modules come after Python's, and before installed ones.
     sys.path.insert(1 + len(settings.library_folders), folder)
+    for relative in filterfalse(os.path.isabs, settings.library_folders):
+        sys.path_importer_cache.pop(relative, None)
 
 
 def _isolate(settings: Settings, rules: int, folder: Path) -> None:

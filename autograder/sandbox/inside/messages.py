@@ -126,6 +126,7 @@ class Start(msgspec.Struct):
     earlier: list[Source]
     skip: list[Place]
     is_rerun: bool = False
+    start_up: list[str] = []
 
 
 class RunCell(msgspec.Struct):

@@ -63,6 +63,8 @@ def serve(requests: IO[bytes], replies: IO[bytes], settings: Settings, rules: in
     with ExitStack() as stack:
         if start.uses_kit:
             _set_up_lesson(start, settings, shell, stack)
+        for code in start.start_up:
+            shell.run_cell(code)
         cells = _Cells(shell)
         send(replies, CellRun())
         if start.is_rerun:
