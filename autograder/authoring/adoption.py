@@ -56,10 +56,8 @@ def doubts_about(course: Course) -> Iterator[str]:
     """What will stop an assignment from being graded, or may make it run otherwise."""
     for name in course.assignments():
         try:
-            read = {path.stem: read_notebook(path) for path in course.notebooks(name)}
-            lessons = [
-                Lesson(n, each["cells"], each.get("metadata", {})) for n, each in read.items()
-            ]
+            read = ((path.stem, read_notebook(path)) for path in course.notebooks(name))
+            lessons = [Lesson(stem, nb["cells"], nb.get("metadata", {})) for stem, nb in read]
             kernel_for(course, Assignment(name, lessons))
         except BoneyardError as error:
             yield f"{name} cannot be graded yet. {error}"

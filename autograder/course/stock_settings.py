@@ -19,7 +19,7 @@ from autograder.course.settings import stock_setting
 from autograder.errors import BoneyardError, with_step
 
 # Of a student, a score, the seconds late and the notebook.
-LatePlugin = Callable[[str, float, float, str], float | None]
+LatePlugin = Callable[[str, float, float, str], float]
 
 _OURS = (settings.RunLimits, settings.InputLimits, settings.Mistakes, settings.CourseClock)
 _HOOKS = ("pre_convert_hook", "post_convert_hook")

@@ -58,10 +58,9 @@ def launch_of(course: Course, lessons: Sequence[Lesson]) -> tuple[dict[str, str]
             f"{' and '.join(names.values())} have different kernels ({', '.join(names)}). Give "
             "an assignment's notebooks one kernel, or name one in c.Execute.kernel_name."
         )
-    arguments = found[0][1] + stock_setting(config, "Execute", "extra_arguments", [], list)
-    return variables | found[0][0], [
-        *_start_up([*map(str, arguments)], course)
-    ] if arguments else []
+    own, arguments = found[0]
+    arguments += map(str, stock_setting(config, "Execute", "extra_arguments", [], list))
+    return variables | own, [*_start_up(arguments, course)] if arguments else []
 
 
 def _read_kernel(
@@ -181,8 +180,8 @@ def _places_of(name: str, search: list[str]) -> list[Path]:
     """A module's file, or a package's folders. An editable install has a finder of its own."""
     with suppress(ValueError):
         if spec := PathFinder.find_spec(name, search) or find_spec(name):
-            places = spec.submodule_search_locations or [spec.origin] * spec.has_location
-            return [Path(str(each)).parent.resolve() / Path(str(each)).name for each in places]
+            places = spec.submodule_search_locations or [str(spec.origin)] * spec.has_location
+            return [Path(each).parent.resolve() / Path(each).name for each in places]
     return []
 
 

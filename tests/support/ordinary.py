@@ -13,10 +13,10 @@ def graded(source, name, points=None, solution=False):
     return new_code_cell(source, metadata={"nbgrader": marks})
 
 
-def write_notebook(path, *cells):
+def write_notebook(path, *cells, kernel="python3"):
     path.parent.mkdir(parents=True, exist_ok=True)
-    kernel = {"display_name": "Python 3", "language": "python", "name": "python3"}
-    nbformat.write(new_notebook(cells=list(cells), metadata={"kernelspec": kernel}), path)
+    spec = {"display_name": "Python 3", "language": "python", "name": kernel}
+    nbformat.write(new_notebook(cells=list(cells), metadata={"kernelspec": spec}), path)
 
 
 def ordinary_course(root, *settings, source="source", test="assert double(2) == 4"):
