@@ -8,6 +8,7 @@ settings.
 import glob
 import os
 import sys
+from importlib import import_module
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -19,6 +20,7 @@ _EXPORTERS = {
     "Autograde": "Notebooks",
     "GenerateFeedback": "Pages",
 }
+_APP = "nbgrader.apps.baseapp"
 
 
 def connect(config: Config) -> None:
@@ -26,20 +28,23 @@ def connect(config: Config) -> None:
     for converter, exporter in _EXPORTERS.items():
         config[converter].setdefault("exporter_class", f"autograder.takeover.{exporter}")
     config.GenerateFeedback.preprocessors.append("autograder.takeover.HideTests")
-    if "nbgrader.apps.baseapp" in sys.modules:
-        _allow_packed_hand_ins(sys.modules["nbgrader.converters.base"].BaseConverter)
-        if any(sign in f"{Path.cwd()}{config.CourseDirectory.get('root', '')}" for sign in "[*?"):
-            _allow_brackets()
+    _check_before_converting()
+    folders = f"{Path.cwd()}{config.CourseDirectory.get('root', '')}"
+    if _APP in sys.modules and any(sign in folders for sign in "[*?"):
+        _allow_brackets()
     if formgrader := sys.modules.get("nbgrader.server_extensions.formgrader.base"):
         _show_marks_as_they_are(formgrader.BaseHandler)
 
 
-def _allow_packed_hand_ins(converter: Any) -> None:
-    """nbgrader stops before any exporter is made if no hand-in has a loose notebook."""
-    if (find := converter.init_notebooks).__module__ == __name__:
+def _check_before_converting() -> None:
+    """nbgrader goes on without settings that fail, and stops if no hand-in has a loose notebook."""
+    converter = _APP in sys.modules and sys.modules["nbgrader.converters.base"].BaseConverter
+    if not converter or (find := converter.init_notebooks).__module__ == __name__:
         return
 
     def init_notebooks(self: Any) -> None:
+        if "exporter_class" not in self.config.GenerateFeedback:
+            import_module("autograder.takeover").require_settings(self)
         try:
             find(self)
         except sys.modules[converter.__module__].NbGraderException:
@@ -77,3 +82,7 @@ def _show_marks_as_they_are(handler: Any) -> None:
         return book
 
     handler.gradebook = property(gradebook)
+
+
+# The settings may fail before they come to `connect`.
+_check_before_converting()

@@ -82,6 +82,21 @@ class Pages(_TakesOver, HTMLExporter):
     """For Generate Feedback."""
 
 
+def require_settings(converter: BaseConverter) -> None:
+    """Without a course's settings, nbgrader would overwrite its marks and show its hidden tests."""
+    if not (root := Path(converter.coursedir.root)).joinpath(MARKER).is_file():
+        return
+    try:
+        Course.open(root).config  # noqa: B018
+    except BoneyardError:
+        converter.log.error(
+            "This course's settings could not be read, so nothing was done. Run `boneyard status` "
+            "in %s, which mends them or names the fault, and try again.",
+            root,
+        )
+        raise NbGraderException("The course's settings could not be read.") from None
+
+
 def _commands(converter: BaseConverter) -> dict[str, list[str]]:
     """The `boneyard` command for each assignment that was asked for, and is Boneyard's."""
     folder = converter.coursedir

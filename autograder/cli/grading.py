@@ -100,9 +100,8 @@ def undo(assignment: AssignmentName) -> None:
 
     with opened(assignment) as ledger:
         students, run = undo_last_intake(ledger, assignment)
-        console.print(
-            f"Took back the last intake, which had work from {listed(map(written_id, students))}."
-        )
+        whose = listed(map(written_id, students)) or "nobody who is still in the course"
+        console.print(f"Took back the last intake, which had work from {whose}.")
         show_changes(ledger, assignment, run.everyone)
         show_class(assignment, run.everyone, run.count)
 
@@ -148,9 +147,10 @@ def _serve(assignment: str, **settings: object) -> None:
     from autograder.marking.server import serve
     from autograder.reports.feedback import bring_up_to_date
 
+    course = open_course()
     with opened(assignment, is_dry=True) as ledger:
         ledger.release(assignment)
-    serve(open_course(), assignment, _announce, settings)
+    serve(course, assignment, _announce, settings)
     with suppress(CourseBusy), opened(assignment) as ledger:
         bring_up_to_date(ledger, assignment)
         console.print("\nThe feedback pages now have the marks that were saved.")

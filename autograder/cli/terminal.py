@@ -76,7 +76,7 @@ def opened(*assignments: str, is_dry: bool = False) -> AbstractContextManager["L
     """The ledger of the course folder that the command is run in."""
     from autograder.ledger import opening
 
-    return opening.opened(opening.open_course(), *assignments, is_dry=is_dry)
+    return opening.opened(opening.open_course(is_dry=is_dry), *assignments, is_dry=is_dry)
 
 
 def warn(warnings: Iterable[str], to: Console = errors) -> None:

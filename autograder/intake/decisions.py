@@ -15,6 +15,7 @@ from autograder.intake.register import Register
 from autograder.intake.roster import ID_HEADINGS, entries_in
 from autograder.ledger import facts
 from autograder.ledger.database import Ledger
+from autograder.ledger.record import intakes_in
 from autograder.ledger.standing import scores_digest
 from autograder.lms.sheet import Sheet, folded, number_in
 from autograder.lms.who import Who, written_id
@@ -108,18 +109,11 @@ def scale_marks(ledger: Ledger, name: str) -> None:
 
 def undo_intake(ledger: Ledger, name: str) -> list[facts.Fact]:
     """Take back the last intake that still stands. Gives its attempts."""
-    record = ledger.record
-    attempts = [
-        fact
-        for fact in record.facts
-        if isinstance(fact, facts.HandedIn) or (isinstance(fact, facts.Chosen) and fact.by_download)
-        if fact.assignment == name and fact.author != facts.MIGRATION
-        if fact.batch not in record.undone
-    ]
-    if not attempts:
+    intakes = intakes_in(ledger.record.facts, name)
+    if not (last := max(intakes.keys() - ledger.record.undone, default=0)):
         raise BoneyardError(f"There is no intake of {name} to take back.")
-    ledger.add(facts.Undone(attempts[-1].batch, assignment=name))
-    return [each for each in attempts if each.batch == attempts[-1].batch]
+    ledger.add(facts.Undone(last, assignment=name))
+    return intakes[last]
 
 
 def with_partners(ledger: Ledger, name: str, ids: Collection[str]) -> list[str]:

@@ -1,20 +1,18 @@
 """Matches the rows of an LMS's sheet to the course's students, and records what only it knows."""
 
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
 from datetime import datetime, timedelta
 from itertools import takewhile
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from autograder.course.clock import as_utc, read_local_time
+from autograder.course.clock import as_utc, later_by, read_local_time
 from autograder.errors import BoneyardError
 from autograder.intake.people import explained, match
 from autograder.intake.register import Register, loosely
 from autograder.ledger.database import Ledger
 from autograder.ledger.facts import Excused, Extended, Updated, Upload
-from autograder.ledger.lateness import deadline
 from autograder.ledger.record import Work
 from autograder.lms import SYSTEMS
 from autograder.lms.system import MarksSheet
@@ -75,11 +73,17 @@ def as_known_to(register: Register, lms: str, student: str, name: str) -> Who:
 def take_in_sheet(ledger: Ledger, name: str, lms: str, marks: MarksSheet) -> MatchedSheet:
     """Record its times, drafts, extensions and excuses. An older sheet changes none of them."""
     sheet, rules = _matched(ledger, name, lms, marks), ledger.rules(name)
+    is_older = any(
+        _is_before(marks.times.get(key, ""), work.upload(work.current), rules.zone)
+        for student, key in sheet.rows.items()
+        if (work := ledger.record.work(name, student)).current
+    )
     for student, key in sheet.rows.items():
         work = ledger.record.work(name, student)
         about: dict[str, Any] = {"assignment": name, "student": student, "author": lms.title()}
-        if _is_longer(ledger, name, student, until := marks.extensions.get(key, "")):
-            ledger.add(Extended(until=until, **about))
+        until = marks.extensions.get(key, "")
+        if new := _new_extension(ledger, name, work, until, is_older):
+            ledger.add(replace(new, **about))
         # The instructor's own decision, either way, comes first.
         if marks.rows[key][marks.column].strip().upper() == "EX" and not work.excused.number:
             ledger.add(Excused(True, **about))
@@ -98,14 +102,19 @@ def take_in_sheet(ledger: Ledger, name: str, lms: str, marks: MarksSheet) -> Mat
                     "late penalty. The sheet is older than their hand-in, so download it again. Or "
                     f"give it with `boneyard received {name} {written_id(student)} TIME`."
                 ) from None
-        when, known = (
-            _utc(t, rules.zone) for t in (marks.times.get(key, ""), was.replaced_at or was.time)
-        )
-        if not (when and known and when < known):
+        if not _is_before(marks.times.get(key, ""), was, rules.zone):
             now = replace(now, draft=marks.drafts.get(key, now.draft))
         if now != was:
             ledger.add(Updated(attempt.number, now, **about))
     return sheet
+
+
+def unshown_extensions(ledger: Ledger, name: str, sheet: MatchedSheet) -> Iterator[str]:
+    """Whose extension from the LMS this sheet does not show. Sheets do not say which is newer."""
+    for student, key in sheet.rows.items():
+        given = ledger.record.work(name, student).extensions
+        if given and given[-1].until not in ("", sheet.marks.extensions.get(key)):
+            yield written_id(student)
 
 
 class _OutOfDate(Exception):
@@ -119,18 +128,25 @@ def _utc(text: str, zone: str) -> datetime | None:
         return None
 
 
-def _is_longer(ledger: Ledger, name: str, student: str, until: str) -> bool:
-    """One that was given before has been overruled since, or else stands."""
-    given, zone = ledger.record.work(name, student).extensions, ledger.rules(name).zone
-    if not until or any(each.until == until for each in given):
-        return False
-    with suppress(BoneyardError):
-        own = deadline(ledger.record, name, student, zone) or _utc(
-            given[-1].until if given else "", zone
-        )
-        # Moodle gives times to the minute.
-        return not (own and (when := _utc(until, zone)) and when < own + timedelta(minutes=1))
-    return True
+def _is_before(text: str, upload: Upload, zone: str) -> bool:
+    when, known = _utc(text, zone), _utc(upload.replaced_at or upload.time, zone)
+    return bool(when and known and when < known)
+
+
+def _new_extension(
+    ledger: Ledger, name: str, work: Work, until: str, is_older: bool
+) -> Extended | None:
+    """The LMS can shorten its own, but not the instructor's. One seen before is an old sheet's."""
+    given, zone = work.extensions, ledger.rules(name).zone
+    last_is_theirs = bool(given and given[-1].until)
+    if not until or any(each.until == until for each in given) or (is_older and last_is_theirs):
+        return None
+    seconds = next((each.seconds for each in reversed(given) if not each.until), 0)
+    due, when = ledger.record.due.get(name), _utc(until, zone)
+    # Moodle gives times to the minute.
+    if due and when and when < later_by(due, timedelta(seconds=seconds + 60), zone):
+        return Extended(seconds) if last_is_theirs else None
+    return Extended(until=until)
 
 
 def _with_time(work: Work, upload: Upload, text: str, zone: str) -> Upload:

@@ -44,7 +44,9 @@ class Renamed(Fact):
 
 
 class Removed(Fact):
-    """A student's facts were deleted. It does not say whose."""
+    """A student's facts were deleted. It does not say whose, but which batches had their work."""
+
+    intakes: dict[str, list[int]] = {}
 
 
 class Released(Fact):

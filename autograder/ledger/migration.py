@@ -11,10 +11,12 @@ import math
 import re
 import sqlite3
 import sys
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import msgspec
@@ -38,7 +40,10 @@ from autograder.course.folder import (
     SETTINGS,
     STAMP,
     Course,
+    allow_plugins_in,
     connect_settings,
+    read_settings,
+    settings_files,
     write_marker,
 )
 from autograder.course.questions import questions_of
@@ -89,15 +94,13 @@ def migrate(course: Course) -> None:
     with exclusive(course):
         if (marker := Course.open(root).marker)["format"] != 1:
             return
-        settings = dict.fromkeys([root / SETTINGS, course.working_folder / SETTINGS])
-        _copy_and_rewrite_settings(course, [*filter(Path.exists, settings)], backup)
+        _copy_and_rewrite_settings(course, backup)
         gradebook, copy = Course(root).gradebook, backup / "gradebook.db"
         if isinstance(gradebook, Path) and gradebook.exists() and not copy.exists():
             with suppress(sqlite3.DatabaseError):  # The ledger says what is wrong with it.
                 copy_database(gradebook, copy)
         if not (ledger := Ledger(Course(root))).record.facts:
-            was = b"".join(path.read_bytes() for path in backup.glob(f"*{SETTINGS}"))
-            _Reader(ledger, b"carry_forward = True" in was, marker.get("seed")).read_all()
+            _Reader(ledger, backup.glob(f"*{SETTINGS}")).read_all()
         if not course.is_adopted:
             shipped = json.loads(_LESSONS.read_bytes()) | _read(root / "shipped.json", {})
             write_whole(root / "shipped.json", json.dumps(shipped).encode())
@@ -112,17 +115,41 @@ def migrate(course: Course) -> None:
     )
 
 
-def _copy_and_rewrite_settings(course: Course, files: list[Path], backup: Path) -> None:
+def as_if_migrated(course: Course) -> Ledger:
+    """For a dry run: the facts and the rewritten settings are in memory alone."""
+    own, working = _own_settings(course), course.working_folder
+    allow_plugins_in(working)
+    with TemporaryDirectory() as aside:
+        copies = {path: Path(aside, f"{number}.py") for number, path in enumerate(own)}
+        for path, copy in copies.items():
+            copy.write_bytes(_rewritten(path))
+        files = settings_files(working, course.root) if course.is_adopted else own
+        config = vars(course)["config"] = read_settings((copies.get(f, f) for f in files), working)
+    config.CourseDirectory.root = str(course.root)
+    if not (ledger := Ledger(course, is_dry=True)).record.facts:
+        _Reader(ledger, own).read_all()
+    return ledger
+
+
+def _own_settings(course: Course) -> list[Path]:
+    paths = dict.fromkeys([course.settings_file, course.working_folder / SETTINGS])
+    return [*filter(Path.exists, paths)]
+
+
+def _rewritten(settings: Path) -> bytes:
+    text = settings.read_bytes().decode("latin-1")
+    return _MOVED.sub("autograder.takeover", _CARRIED.sub("", text)).encode("latin-1")
+
+
+def _copy_and_rewrite_settings(course: Course, backup: Path) -> None:
+    files = _own_settings(course)
     if not (backup / MARKER).exists():
         backup.mkdir(parents=True, exist_ok=True)
         for path in [*files, *course.root.glob("shipped.json"), course.root / MARKER]:
             name = path.name if path.parent == course.root else f"outer-{path.name}"
             write_whole(backup / name, path.read_bytes())
     for path in files:
-        text = path.read_bytes().decode("latin-1")
-        write_whole(
-            path, _MOVED.sub("autograder.takeover", _CARRIED.sub("", text)).encode("latin-1")
-        )
+        write_whole(path, _rewritten(path))
     connect_settings(course.working_folder / SETTINGS)
 
 
@@ -145,9 +172,10 @@ def _time(text: str | None) -> datetime | None:
 class _Reader:
     """Adds a fact for each record, and stores them all in one transaction."""
 
-    def __init__(self, ledger: Ledger, carried_forward: bool, seed: int | None) -> None:
+    def __init__(self, ledger: Ledger, old_settings: Iterable[Path]) -> None:
         self._ledger, self._course, self._record = ledger, ledger.course, ledger.record
-        self._carried_forward, self._seed = carried_forward, seed
+        self._carried_forward = any(b"carry_forward = True" in p.read_bytes() for p in old_settings)
+        self._seed = ledger.course.marker.get("seed")
         self._attempts = ledger.course.root / "attempts"
         self._group_keys: dict[str, dict[str, str]] = {}
         ledger.author = MIGRATION
@@ -192,12 +220,14 @@ class _Reader:
     def _keep_the_charging(self) -> None:
         """Carrying a mistake forward is now the default, and must not change this term's marks."""
         if not self._carried_forward and "carry_forward" not in self._course.config.Mistakes:
+            self._course.config.Mistakes.carry_forward = False
+            if self._ledger.is_dry:
+                return
             with self._course.settings_file.open("a", encoding="utf-8") as file:
                 file.write(
                     "\n# As this course has been marked so far. Take it out between terms.\n"
                 )
                 file.write("c.Mistakes.carry_forward = False\n")
-            self._course.config.Mistakes.carry_forward = False
 
     def _read_attempts(self, name: str, student: str) -> None:
         ledger, kept = self._ledger, self._attempts / student / name

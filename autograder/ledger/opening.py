@@ -9,9 +9,9 @@ from autograder.ledger.copies import commit
 from autograder.ledger.database import Ledger, exclusive
 
 
-def open_course(folder: Path = Path()) -> Course:
-    """A folder of an older format is migrated first."""
-    if (course := Course.open(folder)).marker["format"] < FORMAT:
+def open_course(folder: Path = Path(), is_dry: bool = False) -> Course:
+    """A folder of an older format is migrated first, unless this is for a dry run."""
+    if (course := Course.open(folder)).marker["format"] < FORMAT and not is_dry:
         from autograder.ledger.migration import migrate
 
         migrate(course)
@@ -25,7 +25,12 @@ def opened(course: Course, *names: str, is_dry: bool = False) -> Iterator[Ledger
     A dry run takes no lock, since even that would write in the course folder.
     """
     with nullcontext() if is_dry else exclusive(course):
-        ledger = Ledger(course, is_dry)
+        if course.marker["format"] < FORMAT:
+            from autograder.ledger.migration import as_if_migrated
+
+            ledger = as_if_migrated(course)
+        else:
+            ledger = Ledger(course, is_dry)
         for name in names:
             if name not in ledger.record.releases:
                 course.require(name)

@@ -237,6 +237,19 @@ class Record:
         return max(found, key=lambda each: (each.engine != NBGRADER, each.number), default=None)
 
 
+def intakes_in(facts: Sequence[Fact], assignment: str) -> dict[int, list[Fact]]:
+    """The attempts that each batch took in. None may be left, once a student is removed."""
+    found: dict[int, list[Fact]] = defaultdict(list)
+    for fact in facts:
+        match fact:
+            case kinds.Removed():
+                found |= {batch: found[batch] for batch in fact.intakes.get(assignment, ())}
+            case HandedIn() | kinds.Chosen(by_download=True):
+                if fact.assignment == assignment and fact.author != kinds.MIGRATION:
+                    found[fact.batch].append(fact)
+    return found
+
+
 def _follow_renames(facts: Sequence[Fact]) -> None:
     now: dict[str, str] = {}
     for fact in reversed(facts):

@@ -15,6 +15,7 @@ from autograder.ledger.copies import remove_folders
 from autograder.ledger.database import BACKUPS, FACTS, SHOWN, Ledger, engine_for, nbgraders_tables
 from autograder.ledger.facts import Fact, Removed, Renamed, Wrote
 from autograder.ledger.opening import every_assignment
+from autograder.ledger.record import intakes_in
 from autograder.ledger.rows import Changes
 
 
@@ -65,7 +66,7 @@ def remove_student(ledger: Ledger, student: str) -> None:
     # A file that stays is still known to hold the others who are in it.
     kept = [f for f in ledger.record.written.values() if student in f.students]
     kept = [f for f in kept if (ledger.course.root / f.path).exists()]
-    ledger.add(Removed())
+    ledger.add(Removed({name: [*intakes_in(theirs, name)] for name in ledger.record.releases}))
     for fact in kept:
         others = [each for each in fact.students if each != student]
         ledger.add(msgspec.structs.replace(fact, students=others))

@@ -69,8 +69,7 @@ class Blackboard(LmsWithSheet):
                 "display to Score, and download the sheet again."
             )
         marks = MarksSheet(sheet, column, *maximum_in(most[1] if most else "", sheet, out_of))
-        others = [n for n, cell in enumerate(sheet.header) if _COLUMN.fullmatch(cell)]
-        marks.kept = [n for n in range(len(sheet.header)) if n == column or n not in others]
+        marks.leave_out(_COLUMN.fullmatch)
         for number, row in sheet.body():
             if user := id_in(sheet.cell(row, *_USERNAME)):
                 name = f"{sheet.cell(row, 'firstname')} {sheet.cell(row, 'lastname')}".strip()

@@ -47,8 +47,7 @@ class Brightspace(LmsWithSheet):
         column = assignment_column(sheet, _ITEM, assignment, heading)
         most = re.search(r"(?i)Max\s*Points:\s*([\d.,]*\d)", sheet.header[column])
         marks = MarksSheet(sheet, column, *maximum_in(most[1] if most else "", sheet, out_of))
-        others = [n for n, cell in enumerate(sheet.header) if _GRADE.search(cell) and n != column]
-        marks.kept = [n for n in range(len(sheet.header)) if n not in others]
+        marks.leave_out(_GRADE.search)
         for number, row in sheet.body():
             ids = sheet.ids(row, _IDS)
             name = f"{sheet.cell(row, 'firstname')} {sheet.cell(row, 'lastname')}".strip()

@@ -1,6 +1,5 @@
 """Canvas: `<name>[_LATE]_<user id>_<attachment id>_<file>`, and the gradebook's export."""
 
-import json
 import re
 from collections.abc import Callable, Collection, Mapping
 from pathlib import Path, PurePosixPath
@@ -32,10 +31,11 @@ def as_zip(page: bytes) -> bytes:
 
 def as_notebook(page: bytes) -> bytes:
     """One cell, whose output is the page."""
-    shown = {"output_type": "display_data", "metadata": {}, "data": {"text/html": page.decode()}}
-    cell = {"cell_type": "code", "id": "feedback", "source": "# Your feedback"}
-    cells: list[object] = [{**cell, "metadata": {}, "execution_count": None, "outputs": [shown]}]
-    return json.dumps({"nbformat": 4, "nbformat_minor": 5, "metadata": {}, "cells": cells}).encode()
+    from nbformat import v4
+
+    shown = v4.new_output("display_data", {"text/html": page.decode()})
+    cell = v4.new_code_cell("# Your feedback", id="feedback", outputs=[shown])
+    return str(v4.writes(v4.new_notebook(cells=[cell]))).encode()
 
 
 _CARRIERS: dict[str, Callable[[bytes], bytes]] = {
@@ -118,7 +118,7 @@ class Canvas(LmsWithSheet):
             for key, who in people.items()
             if any(ids := (who.lms_id, "" if who.lms_id else next(iter(who.other_ids), "")))
         }
-        sheet = Sheet("the new sheet", [header, points, *rows.values()])
+        sheet = Sheet("the new sheet", [header])
         return MarksSheet(sheet, 5, maximum, ".", rows, kept=[*range(6)], heading_rows=[points])
 
 

@@ -45,6 +45,11 @@ class MarksSheet:
             )
         self.people[key] = who
 
+    def leave_out(self, is_for_marks: Callable[[str], object]) -> None:
+        """Keep no column of marks but ours, going by the headings."""
+        headings = enumerate(self.sheet.header)
+        self.kept = [n for n, heading in headings if n == self.column or not is_for_marks(heading)]
+
     def content(self, marked: Collection[str]) -> bytes:
         """Only the `marked` rows go back with `kept` columns, since a blank would erase a mark."""
         if self.kept is None:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from autograder.course.files import hash_of, write_asked_for, zipped
-from autograder.intake.lms_sheets import MatchedSheet, as_known_to
+from autograder.intake.lms_sheets import MatchedSheet, as_known_to, unshown_extensions
 from autograder.intake.register import Register
 from autograder.ledger.database import Ledger
 from autograder.ledger.facts import Exported, Wrote
@@ -73,12 +73,16 @@ def hand_back(ledger: Ledger, name: str, asked: ExportOptions) -> HandedBack:
     advice = []
     if lms := WITH_SHEETS.get(asked.to):
         advice = [lms.steps, lms.on_late_marks if any(e.lateness for e in filled.written) else ""]
-    if count := sum(
-        not e.timing.is_known and ledger.rules(name).charges(e.student) for e in filled.written
-    ):
+    rules = ledger.rules(name)
+    if count := sum(not e.timing.is_known and rules.charges(e.student) for e in filled.written):
         advice.append(
             f"No time is known for {count} of the hand-ins, so they have no late penalty. "
             "See `boneyard received`."
+        )
+    if asked.sheet and (kept := ", ".join(unshown_extensions(ledger, name, asked.sheet))):
+        advice.append(
+            f"An extension that another sheet gave still counts for {kept}. "
+            "If this sheet is the newer, change it with `boneyard extend`."
         )
     return HandedBack(output, feedback, filled, changes, [*filter(None, advice)])
 

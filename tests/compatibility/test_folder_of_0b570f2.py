@@ -7,7 +7,7 @@ from openpyxl import load_workbook
 
 from autograder.course.files import by_name, hashes_of
 from tests.compatibility.format_1 import exported_marks, read_marks, stored_marks, unpack
-from tests.support.commands import boneyard
+from tests.support.commands import boneyard, nbgrader
 from tests.support.killing import killed_at, writes_of
 
 ASSIGNMENTS = ["pig", "bank", "lab"]
@@ -25,8 +25,13 @@ def assert_the_same_marks(top):
 
 def test_every_mark_arrives_and_what_was_changed_is_kept(top):
     course, before = top / "course", hashes_of(by_name(top / "course"))
+    again = top / "downloads/lab-cy-first.ipynb", "--student", "cy"
+    plan = boneyard(course, "grade", "lab", *again, "--dry-run")
+    assert "boneyard status" in nbgrader(course, "generate_feedback", "lab", "-f", fails=True)
+    assert hashes_of(by_name(course)) == before, "neither a dry run nor stock nbgrader writes"
     assert "format 2" in boneyard(course, "totals", "-o", top / "totals.csv")
     assert read_marks(top / "totals.csv")["ada"]["total"] == "93.25"
+    assert "cy" in plan and plan == boneyard(course, "grade", "lab", *again, "--dry-run")
     kept = hashes_of(by_name(course / "backups/format-1"))
     changed = [n for n in before if n.startswith(("attempts/", "nbgrader_config", "boneyard.toml"))]
     assert {name: kept[name] for name in changed} == {name: before[name] for name in changed}

@@ -1,10 +1,13 @@
 """What only the LMS knows counts, and the sheet that goes back can harm none of its other marks."""
 
 import csv
+import shutil
+from functools import partial
 
 import pytest
 
 from autograder.authoring.synthetic import Work
+from autograder.course.folder import Course
 from tests.support.commands import boneyard, configure, exported, mark_by_hand
 from tests.support.downloads import download, write_files
 from tests.support.intake import filled, handed_in, partners, roster, sheet, take
@@ -19,6 +22,30 @@ WORKSHEET = (
 @pytest.fixture
 def right(course):
     return Work(course, "pig").solved(written=False).files()
+
+
+@pytest.fixture(scope="module")
+def graded_from_moodle(pig_alone, tmp_path_factory):
+    course = Course.open(shutil.copytree(pig_alone, tmp_path_factory.mktemp("moodle") / "course"))
+    roster(course, "id,name,email\nada,Ada Example,a@example.org\n")
+    configure(course, "c.LatePenalty.share_per_day = 0.1")
+    boneyard(course, "due", "pig", "2026-11-06 23:59", "--zone", "Europe/London")
+    sent = "Ada Example", "501", 5, Work(course, "pig").solved(written=False).files()
+    boneyard(course, "grade", "pig", download(course.root.parent / "x.zip", "moodle", sent))
+    return course.root
+
+
+@pytest.fixture
+def from_moodle(graded_from_moodle, tmp_path):
+    """Ada has 20 marks, and each day after 6 November costs 2."""
+    return Course.open(shutil.copytree(graded_from_moodle, tmp_path / "course"))
+
+
+def moodle_mark(course, status, day=11, number=501, **expected):
+    text = WORKSHEET(status).replace("Wednesday, 11", str(day)).replace("501", str(number))
+    text = text.replace("Group", "Email address").replace("Default group", "a@example.org", 1)
+    lines = filled(course, "moodle", text, **expected)
+    return lines if expected else next(csv.DictReader(lines))["Grade"]
 
 
 @pytest.mark.parametrize(
@@ -37,19 +64,11 @@ def right(course):
         ("Entwurf (nicht abgegeben)", ""),
     ],
 )
-def test_moodles_extensions_and_drafts_count_and_its_default_group_is_none(
-    course, tmp_path, right, status, mark
+def test_moodles_extensions_and_drafts_count_but_not_its_default_group(
+    from_moodle, status, mark
 ):
-    configure(course, "c.LatePenalty.share_per_day = 0.1")
-    boneyard(course, "due", "pig", "2026-11-06 23:59", "--zone", "Europe/London")
-    boneyard(
-        course,
-        "grade",
-        "pig",
-        download(tmp_path / "x.zip", "moodle", ("Ada Example", "501", 5, right)),
-    )
-    rows = csv.DictReader(filled(course, "moodle", WORKSHEET(status)))
-    assert [row["Grade"] for row in rows] == [mark, ""] and partners(course) == {}
+    rows = csv.DictReader(filled(from_moodle, "moodle", WORKSHEET(status)))
+    assert [row["Grade"] for row in rows] == [mark, ""] and partners(from_moodle) == {}
 
 
 def test_a_scale_is_refused_by_name(course):
@@ -142,28 +161,25 @@ def test_members_who_handed_in_different_work_are_both_held(course, tmp_path, ri
     assert [row["total"] for row in exported(course, "pig").values()] == ["20", "20"]
 
 
-def test_an_older_worksheet_or_another_assignments_changes_nothing(course, tmp_path, right):
-    def mark(status, day=11, number=501, **expected):
-        text = WORKSHEET(status).replace("Wednesday, 11", str(day)).replace("501", str(number))
-        text = text.replace("Group", "Email address").replace("Default group", "a@example.org", 1)
-        lines = filled(course, "moodle", text, **expected)
-        return lines if expected else next(csv.DictReader(lines))["Grade"]
-
-    roster(course, "id,name,email\nada,Ada Example,a@example.org\n")
-    configure(course, "c.LatePenalty.share_per_day = 0.1")
-    boneyard(course, "due", "pig", "2026-11-06 23:59", "--zone", "Europe/London")
-    boneyard(
-        course,
-        "grade",
-        "pig",
-        download(tmp_path / "x.zip", "moodle", ("Ada Example", "501", 5, right)),
-    )
+def test_an_older_worksheet_or_another_assignments_changes_nothing(from_moodle):
+    mark = partial(moodle_mark, from_moodle)
     assert "came under the number 501" in mark("Submitted", 21, 777, fails=True)
     assert mark("Submitted - Extension granted until: 13 November 2026, 11:59 PM") == "20.00"
     assert (
         mark("Draft (not submitted) - Extension granted until: 7 November 2026, 9:00 PM", 5)
         == "20.00"
     )
+
+
+def test_moodle_can_shorten_its_own_extension_but_not_the_instructors(from_moodle):
+    def mark(day, **expected):
+        status = f"Submitted - Extension granted until: {day} November 2026, 11:59 PM"
+        return moodle_mark(from_moodle, status, **expected)
+
+    boneyard(from_moodle, "extend", "pig", "ada", 2)
+    assert [mark(day) for day in (13, 10, 13)] == ["20.00", "18.00", "18.00"]
+    assert "still counts for ada" in moodle_mark(from_moodle, "Submitted", fails=False)
+    assert mark(7) == "14.00"
 
 
 def test_an_older_gradescope_export_does_not_bring_back_an_old_group(course, tmp_path):

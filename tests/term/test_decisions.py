@@ -233,6 +233,14 @@ def test_undo_takes_back_the_last_intake_and_then_the_one_before(tiny, tmp_path)
     boneyard(tiny, "grade", "tiny", tmp_path / "5.zip")
     assert list(exported(tiny, "tiny")) == ["ada", "new5"]
 
+    boneyard(
+        tiny, "grade", "tiny", download(tmp_path / "6.zip", "blackboard", ("", "cy", 6, both(tiny)))
+    )
+    boneyard(tiny, "student", "remove", "cy", "--yes")
+    assert "nobody who is still in the course" in boneyard(tiny, "undo", "tiny")
+    assert list(exported(tiny, "tiny")) == ["ada", "new5"]
+    assert "ada, new5" in boneyard(tiny, "undo", "tiny")
+
 
 @pytest.mark.parametrize("options", [[], ["--dry-run"]])
 def test_another_assignments_download_is_not_taken_in(course, tmp_path, options):
