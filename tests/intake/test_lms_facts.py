@@ -64,9 +64,7 @@ def moodle_mark(course, status, day=11, number=501, **expected):
         ("Entwurf (nicht abgegeben)", ""),
     ],
 )
-def test_moodles_extensions_and_drafts_count_but_not_its_default_group(
-    from_moodle, status, mark
-):
+def test_moodles_extensions_and_drafts_count_but_not_its_default_group(from_moodle, status, mark):
     rows = csv.DictReader(filled(from_moodle, "moodle", WORKSHEET(status)))
     assert [row["Grade"] for row in rows] == [mark, ""] and partners(from_moodle) == {}
 

@@ -7,6 +7,8 @@ import pytest
 from nbgrader.utils import parse_utc
 
 from autograder.authoring.synthetic import Work
+from autograder.ledger.facts import Upload
+from autograder.ledger.lateness import time_of
 from tests.support.commands import boneyard, configure, exported, hand_in, open_gradebook
 from tests.support.downloads import download, write_files
 from tests.support.intake import filled, roster, sheet
@@ -99,3 +101,8 @@ def test_late_canvas_students_from_sheets(course, tmp_path, right):
     times = sheet(course, "Student,Date,Time\n502,2026-11-08,09:00\n503,8 Nov 2026,9am\n")
     boneyard(course, "received", "pig", "--sheet", times)
     assert totals(course) == ["20", "18", "16"]
+
+
+@pytest.mark.parametrize("text", ["2026-07-01 23:30:00", "2026-07-01 23:30:00.000000 -0500"])
+def test_a_time_stamp_is_read_as_nbgrader_reads_it_whatever_the_courses_zone(text):
+    assert time_of(Upload(time=text, is_stamp=True), "America/Chicago") == parse_utc(text)

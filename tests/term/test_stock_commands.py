@@ -9,7 +9,9 @@ from tests.support.commands import (
     STOCK,
     add_test,
     boneyard,
+    configure,
     exported,
+    feedback_page,
     hand_in,
     nbgrader,
 )
@@ -72,3 +74,10 @@ def test_stocks_own_marks_are_final_while_they_follow_from_the_hand_in(released_
     hand_in(course, "ada", both(course), "tiny")
     boneyard(course, "grade", "tiny")
     assert total(course) == "8"
+
+
+def test_stock_nbgrader_does_nothing_while_the_settings_cannot_be_read(tiny):
+    page = feedback_page(tiny, "ada", "tiny")
+    configure(tiny, "c.Execute.timeout = sixty")
+    assert "boneyard status" in nbgrader(tiny.root, "generate_feedback", "tiny", "-f", fails=True)
+    assert feedback_page(tiny, "ada", "tiny") == page
