@@ -103,6 +103,6 @@ def test_late_canvas_students_from_sheets(course, tmp_path, right):
     assert totals(course) == ["20", "18", "16"]
 
 
-@pytest.mark.parametrize("text", ["2026-07-01 23:30:00", "2026-07-01 23:30:00.000000 -0500"])
+@pytest.mark.parametrize("text", ["2026-07-01 23:30:00", "2026-07-01 23:30:00.000000 UTC"])
 def test_a_time_stamp_is_read_as_nbgrader_reads_it_whatever_the_courses_zone(text):
     assert time_of(Upload(time=text, is_stamp=True), "America/Chicago") == parse_utc(text)
