@@ -3,16 +3,21 @@
 import ast
 import builtins
 import math
+import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 from fnmatch import fnmatch
 from pathlib import Path
+from textwrap import indent
 
 from nbgrader.coursedir import CourseDirectory
 
+from autograder.authoring.as_handed_out import failures_in_order
+from autograder.authoring.leaks import leaked_outputs
+from autograder.authoring.starting import NO_TASK, cells_left_behind
 from autograder.authoring.strength import strength_of
 from autograder.course.assignment import Assignment, role_of
-from autograder.course.files import by_name
+from autograder.course.files import by_name, write_whole
 from autograder.course.folder import EXERCISES, Course
 from autograder.errors import BoneyardError, in_a_line
 from autograder.exercises import added_names
@@ -23,11 +28,15 @@ from autograder.ledger.results import Result
 from autograder.rebuild.hand_in import HandInFiles
 from tabletop.display.telling import as_text, error_text
 from tabletop.engine.observation import MOST_CHARACTERS, MOST_ITEMS, Observation
-from tabletop.notebooks import as_python, cells_of, id_of, nbgrader_of, parses
+from tabletop.engine.scenarios import compiled
+from tabletop.notebooks import as_python, cells_of, id_of, nbgrader_of, parses, text_of
 from tabletop.verdicts.checks import Check, exercise_of
-from tabletop.verdicts.values import NEARLY_ZERO, Compound, parts_within, value_of
+from tabletop.verdicts.compare import error_owed
+from tabletop.verdicts.values import NEARLY_ZERO, Compound, parts_within, shown, value_of
 
 _CONTAINERS = ("list", "tuple", "deque", "dict", "set", "frozenset", "bytes", "int")
+# A property with no setter, or a frozen dataclass, is meant to refuse.
+_READ_ONLY = re.compile(r"has no (setter|deleter)$|^cannot (assign to|delete) field|^can't set ")
 
 
 def require_proof(course: Course, assignment: Assignment) -> list[str]:
@@ -36,12 +45,20 @@ def require_proof(course: Course, assignment: Assignment) -> list[str]:
         references, used = grader.references, assignment.checks
         own = sorted({*map(exercise_of, used)}.intersection(added_names(course.root)))
         audited = [(references.exercise(name), references.reference(name)) for name in own]
+        pages = {name: course.exported(f"{name}-scenarios.txt") for name in own}
+        for exercise, reference in audited:
+            write_whole(pages[exercise.name], what_each_gives(exercise, reference).encode())
         faults = [fault for each in audited for fault in faults_in(*each)]
         refuse_if(faults, assignment.name, course.root / EXERCISES)
-        warnings = _prove_marks(grader)
+        faults = [*cells_left_behind(course, assignment.name)]
+        refuse_if(faults, assignment.name, course.source(assignment.name))
+        warnings = _prove_marks(grader, own)
         warnings += [doubt for each in audited for doubt in doubts_about(*each, used)]
-        reports = [strength_of(course, assignment, references, name) for name in own]
-    return [*warnings, *filter(None, reports)]
+        for name, page in pages.items():
+            brief, whole = strength_of(course, assignment, references, name)
+            write_whole(page, page.read_bytes() + f"\n{whole}\n".encode())
+            warnings += [brief, f"What each scenario gives, and every missed edit, is in {page}"]
+    return [*filter(None, warnings)]
 
 
 def refuse_if(faults: list[str], assignment: str, folder: Path) -> None:
@@ -70,20 +87,28 @@ def faults_in_source(course: Course, name: str) -> Iterator[str]:
                 yield f"{file}, cell {id_of(cell)}: its points are {points!r}. Give 0 or more."
 
 
-def _prove_marks(grader: Grader) -> list[str]:
+def _prove_marks(grader: Grader, own: Collection[str]) -> list[str]:
     course, assignment = grader.course, grader.assignment
     names = [f"{lesson.name}.ipynb" for lesson in assignment.lessons]
     models = {name: assignment.private[f"source/{name}"] for name in names}
     untouched = {name: assignment.released[name] for name in names}
-    model, blank = (grader.grade(HandInFiles("", [each])).result for each in (models, untouched))
-    faults = [*map(in_a_line, model.attention), *_lost_marks(assignment, model)]
+    solved, unsolved = (grader.grade(HandInFiles("", [each])) for each in (models, untouched))
+    model, blank = solved.result, unsolved.result
+    faults = [*map(in_a_line, model.attention), *_lost_marks(assignment, model, own)]
     faults += _unable_to_fail(assignment, blank)
+    faults += leaked_outputs(assignment, solved.notebooks, unsolved.notebooks)
+    for lesson in assignment.lessons:
+        checks = (check for test in lesson.tests.values() for check in test.checks)
+        if not faults and any(exercise_of(check) in own for check in checks):
+            faults += failures_in_order(course, assignment, lesson)
     refuse_if(faults, assignment.name, course.source(assignment.name))
     return [*_doubts(assignment, model, blank)]
 
 
 def _doubts(assignment: Assignment, model: Result, blank: Result) -> Iterator[str]:
     for lesson in assignment.lessons:
+        if any(NO_TASK in text_of(cell) for cell in lesson.cells):
+            yield f"{lesson.name} still says “{NO_TASK}”"
         for name in (
             name for name, test in lesson.tests.items() if not (test.checks or test.is_free)
         ):
@@ -100,11 +125,21 @@ def _doubts(assignment: Assignment, model: Result, blank: Result) -> Iterator[st
             )
 
 
-def _lost_marks(assignment: Assignment, model: Result) -> Iterator[str]:
+def _lost_marks(assignment: Assignment, model: Result, own: Collection[str]) -> Iterator[str]:
+    """One fault in the model answer to an exercise of their `own` may fail all of its checks."""
+    told = set()
     for _, lesson, name, role, points, *_ in assignment.cells.values():
         if role == "test" and (earned := model.scores[lesson][name]) != points:
+            if (exercise := exercise_of(name)) in told:
+                continue
             verdict = model.verdicts[lesson].get(name)
             why = f"\n{as_text(verdict)}" if verdict else ""
+            if exercise in own:
+                told.add(exercise)
+                why += (
+                    f"\nTo have the cell {exercise} follow the reference in "
+                    f"{EXERCISES}/{exercise}.py, empty it and release again."
+                )
             yield (
                 f"{lesson}, cell {name}: the model answer earns {earned or 0:g} of {points:g}.{why}"
             )
@@ -137,7 +172,8 @@ def faults_in(exercise: Exercise, reference: Reference) -> Iterator[str]:
             yield f"{check.id}: a check needs an id of its own that starts `{exercise.name}-`."
         for needed in set(check.needs) - ids.keys():
             yield f"{check.id}: it needs {needed!r}, but there is no such check."
-        told = {why: s for s, seen, _ in reversed(_run(check, reference)) if (why := _unfit(seen))}
+        ran = reversed(_run(check, reference))
+        told = {why: s for s, seen, _ in ran if (why := _accident(s, seen) or _unfit(seen))}
         yield from (f"{check.id}: {why} The scenario is:\n{s}" for why, s in told.items())
         signs = list(check.mistakes)
         for sign, seen in zip(signs, reference(signs), strict=True):
@@ -161,6 +197,8 @@ def doubts_about(exercise: Exercise, reference: Reference, used: Collection[str]
                 f"{check.id}: every scenario gives None and prints nothing, so `pass` would earn "
                 "its marks. End a scenario on something that the answer has changed."
             )
+        if cut := [s for s, seen, _ in ran if seen.error and seen.step < len(compiled(s))]:
+            yield f"{check.id}: an error ends this scenario before its last line:\n{cut[0]}"
         for scenario, seen, tolerance in ran:
             numbers = (n for n in parts_within(value_of(seen.value)) if isinstance(n, float))
             if tolerance and any(0 < abs(number) < NEARLY_ZERO for number in numbers):
@@ -179,6 +217,34 @@ def _run(check: Check, reference: Reference) -> list[tuple[str, Observation, flo
         for batch in trial.batches
         for scenario, seen in zip(batch, reference(batch), strict=True)
     ]
+
+
+def what_each_gives(exercise: Exercise, reference: Reference) -> str:
+    """For the author to read, since whatever the reference gives is taken as right."""
+    lines = []
+    for check in exercise.checks:
+        lines.append(f"{check.id}: {check.title}\n")
+        visible = {scenario for trial in check.trials for scenario in trial.visible}
+        for batch in (batch for trial in check.trials for batch in trial.batches):
+            for scenario, seen in zip(batch, reference(batch), strict=True):
+                told = [f"prints {seen.printed!r}"] if seen.printed else []
+                value = shown(seen.value, seen.kinds)
+                told.append(f"raises {error_owed(seen)}" if seen.error else f"gives {value}")
+                hidden = "" if scenario in visible else " (hidden)"
+                lines.append(indent(f"{scenario}\n→ {' and '.join(told)}{hidden}\n", "    "))
+    return "\n".join(lines)
+
+
+def _accident(scenario: str, seen: Observation) -> str:
+    """A slip in a scenario or the reference would otherwise be required of every student."""
+    if not seen.error or seen.on_purpose or _READ_ONLY.search(seen.message):
+        return ""
+    if re.search(rf"#\s*raises {seen.error}\b", scenario):
+        return ""
+    return (
+        f"no `raise` in the reference gave this error ({error_text(seen)}). Put the slip right, or "
+        f"if every answer must do the same, end the scenario with `# raises {seen.error}`."
+    )
 
 
 def _unfit(seen: Observation) -> str:

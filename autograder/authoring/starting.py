@@ -5,23 +5,28 @@ import json
 import keyword
 import re
 from collections.abc import Iterator, Sequence
+from copy import deepcopy
 from pathlib import Path
 from string import Template
 from typing import Any
 from uuid import uuid4
 
 from autograder.authoring.shipped import with_their_delimiters
-from autograder.course.files import read_notebook, write_notebook, write_whole
+from autograder.course.files import read_notebook, short_digest, write_notebook, write_whole
 from autograder.course.folder import EXERCISES, Course
 from autograder.errors import BoneyardError
-from autograder.exercises import BUILT_IN, find_exercise
+from autograder.exercises import BUILT_IN, added_names
 from autograder.exercises._exercise import Exercise
 from autograder.grader.reference import References
-from tabletop.notebooks import Cell, cells_of, id_of, text_of
+from tabletop.notebooks import Cell, cells_of, defines, id_of, text_of
 from tabletop.verdicts.checks import exercise_of
 
 _TEMPLATE = Path(__file__).with_name("exercise.txt")
 _KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
+NO_TASK = "State the task here."
+_EXAMPLE_TASK = "Write `mean(numbers)`. It gives the mean of a list, or `None` if it is empty."
+# In a cell's metadata, the digest of the text that we last wrote there.
+_WRITTEN = "boneyard_wrote"
 _TEST = """check("{0}")
 ### BEGIN HIDDEN TESTS
 from autograder import verify
@@ -31,27 +36,26 @@ verify("{0}")
 
 
 def start(course: Course, assignment: str, name: str = "") -> list[Path]:
-    """Add whatever the exercise `name` lacks, and list the files written. No cell is changed."""
+    """Add whatever the exercise `name` lacks, and list the files written."""
     if not re.fullmatch(r"\w([\w .-]*\w)?", assignment):
         raise BoneyardError(
             f"{assignment!r} cannot name an assignment. Use letters, digits, - and _, as in week4."
         )
     if not name and course.notebooks(assignment):
-        return list(dict.fromkeys(_add_test_cells(course, assignment)))
+        return follow_exercises(course, assignment, with_tests=True)
     path = course.root / EXERCISES / f"{(name := name or _as_name(assignment))}.py"
     _require_free(course, assignment, name)
     written = []
     if not path.exists():
-        command = f'"{assignment}"' if " " in assignment else assignment
         text = Template(_TEMPLATE.read_text(encoding="utf-8")).substitute(
-            name=name, command=command
+            name=name, command=_quoted(assignment)
         )
         write_whole(path, text.encode())
         written.append(path)
     exercise = References(course.root).exercise(name)
     if not _notebooks_with(course, assignment, name):
         written.append(_add_answer_cell(course, assignment, exercise, is_example=bool(written)))
-    return list(dict.fromkeys([*written, *_add_test_cells(course, assignment)]))
+    return list(dict.fromkeys([*written, *follow_exercises(course, assignment, with_tests=True)]))
 
 
 def _as_name(assignment: str) -> str:
@@ -78,18 +82,16 @@ def _notebooks_with(course: Course, assignment: str, name: str) -> list[Path]:
 
 
 def _add_answer_cell(course: Course, assignment: str, exercise: Exercise, is_example: bool) -> Path:
-    """In the last notebook, before the cell that packs it up."""
+    """In the last notebook, before the cell that packs it up. `follow_exercises` fills it in."""
     # This says what is wrong with a reference that does not load.
     References(course.root).reference(exercise.name)
     path = (course.notebooks(assignment) or [course.source(assignment) / f"{assignment}.ipynb"])[-1]
     notebook = read_notebook(path) if path.exists() else _empty_notebook(assignment)
     cells, name = notebook["cells"], exercise.name
-    task = "Write `mean(numbers)`. It gives the mean of a list, or `None` if the list is empty."
-    answer = with_their_delimiters(course, with_solution_marks(exercise.reference))
     added = [
-        _cell("markdown", f"## {name}\n\n{task if is_example else 'State the task here.'}"),
-        _graded(_set_up(course, exercise, [*map(id_of, cells)]), f"{name}_setup", locked=True),
-        _graded(answer, name, solution=True),
+        _cell("markdown", f"## {name}\n\n{_EXAMPLE_TASK if is_example else NO_TASK}"),
+        _graded("", f"{name}_setup", locked=True),
+        _graded("", name, solution=True),
     ]
     ends = [n for n, cell in enumerate(cells) if text_of(cell).rstrip().endswith("pack()")]
     at = ends[-1] if ends else len(cells)
@@ -111,25 +113,88 @@ def _set_up(course: Course, exercise: Exercise, ids_here: list[str]) -> str:
     return f"from tabletop import check, earlier\n\n{', '.join(elsewhere)} = {call}"
 
 
-def _add_test_cells(course: Course, assignment: str) -> list[Path]:
-    """One for each check of the instructor's own that has none, after that exercise's last cell."""
+def follow_exercises(course: Course, assignment: str, with_tests: bool = False) -> list[Path]:
+    """Make the cells that `new` wrote agree with the exercises, and give the notebooks changed.
+
+    A cell that was edited by hand stays as it is. Test cells carry marks, so they follow only
+    `with_tests`.
+    """
     changed = []
-    code = "\n".join(text_of(c) for path in course.notebooks(assignment) for c in cells_of(path))
     for path in course.notebooks(assignment):
-        cells = (notebook := read_notebook(path))["cells"]
-        ids = [*map(id_of, cells)]
-        own = [name for name in ids if (course.root / EXERCISES / f"{name}.py").is_file()]
-        for exercise in filter(None, (find_exercise(name, course.root) for name in own)):
-            for check in exercise.checks:
-                if check.id in ids or re.search(rf"verify\(.{re.escape(check.id)}.\)", code):
-                    continue
-                last = max(n for n, c in enumerate(cells) if exercise_of(id_of(c)) == exercise.name)
-                test = with_their_delimiters(course, _TEST.format(check.id))
-                cells.insert(last + 1, _graded(test, check.id, grade=True, locked=True, points=1))
-                changed.append(path)
-        if path in changed:
+        if not (exercises := _own_exercises(course, path)):
+            continue
+        before = deepcopy(cells := (notebook := read_notebook(path))["cells"])
+        for exercise in exercises:
+            _follow_reference(course, exercise, cells)
+            if with_tests:
+                _follow_checks(course, assignment, exercise, cells)
+        if cells != before:
             _write(path, notebook)
+            changed.append(path)
     return changed
+
+
+def cells_left_behind(course: Course, assignment: str) -> Iterator[str]:
+    for path in course.notebooks(assignment):
+        cells = cells_of(path)
+        for exercise in _own_exercises(course, path):
+            if gone := [id_of(c) for c in cells if _is_for_a_lost_check(course, exercise, c)]:
+                yield (
+                    f"{path.stem} has test cells for checks that are gone ({', '.join(gone)}). "
+                    f"`boneyard new {_quoted(assignment)}` puts the cells right."
+                )
+
+
+def _own_exercises(course: Course, notebook: Path) -> list[Exercise]:
+    own = added_names(course.root)
+    return [References(course.root).exercise(x) for x in map(id_of, cells_of(notebook)) if x in own]
+
+
+def _follow_reference(course: Course, exercise: Exercise, cells: list[dict[str, Any]]) -> None:
+    # This says what is wrong with a reference that does not load.
+    References(course.root).reference(name := exercise.name)
+    texts = {
+        name: with_their_delimiters(course, with_solution_marks(exercise.reference)),
+        f"{name}_setup": _set_up(course, exercise, [*map(id_of, cells)]),
+    }
+    for cell in cells:
+        text = text_of(cell)
+        if id_of(cell) in texts:
+            if not text.strip() or cell["metadata"].get(_WRITTEN) == short_digest(text):
+                text = texts[id_of(cell)]
+                cell["metadata"][_WRITTEN] = short_digest(text)
+        elif text == f"## {name}\n\n{_EXAMPLE_TASK}" and "mean" not in exercise.names:
+            text = f"## {name}\n\n{NO_TASK}"
+        if text != text_of(cell):
+            cell["source"] = text.splitlines(keepends=True)
+
+
+def _follow_checks(course: Course, assignment: str, exercise: Exercise, cells: list[Cell]) -> None:
+    """A check that has no test cell gets one, after that exercise's last cell."""
+    cells[:] = [cell for cell in cells if not _is_for_a_lost_check(course, exercise, cell)]
+    code = "\n".join(text_of(c) for path in course.notebooks(assignment) for c in cells_of(path))
+    for check in exercise.checks:
+        if check.id in map(id_of, cells) or re.search(rf"verify\(.{re.escape(check.id)}.\)", code):
+            continue
+        last = max(n for n, cell in enumerate(cells) if _is_part_of(exercise, cell))
+        test = with_their_delimiters(course, _TEST.format(check.id))
+        cells.insert(last + 1, _graded(test, check.id, grade=True, locked=True, points=1))
+
+
+def _is_part_of(exercise: Exercise, cell: Cell) -> bool:
+    is_code = cell["cell_type"] == "code"
+    is_answer = is_code and any(defines(text_of(cell), name) for name in exercise.names)
+    return is_answer or exercise_of(id_of(cell)) == exercise.name
+
+
+def _is_for_a_lost_check(course: Course, exercise: Exercise, cell: Cell) -> bool:
+    name = id_of(cell)
+    is_lost = exercise_of(name) == exercise.name and name not in (c.id for c in exercise.checks)
+    return is_lost and text_of(cell) == with_their_delimiters(course, _TEST.format(name))
+
+
+def _quoted(assignment: str) -> str:
+    return f'"{assignment}"' if " " in assignment else assignment
 
 
 def _empty_notebook(title: str) -> dict[str, Any]:
@@ -190,7 +255,7 @@ def _secrets(statements: Sequence[ast.stmt]) -> Iterator[tuple[int, int]]:
         match node:
             case ast.Import() | ast.ImportFrom() | ast.Expr(ast.Constant(str())):
                 pass
-            case ast.AnnAssign(value=None):
+            case ast.AnnAssign(value=None) | ast.ClassDef(body=[ast.Pass()]):
                 pass
             case ast.ClassDef() if _has_outline(node):
                 yield from _secrets(node.body)

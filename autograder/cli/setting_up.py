@@ -89,6 +89,7 @@ def adopt(
         show_table("Your assignments", ("Assignment", "Hand-ins", "Next step"), rows)
         for path in filter(Path.exists, map(course.handout, course.assignments())):
             console.print(f"`boneyard release` would replace {path}. Move it if you want it kept.")
+        warn(adoption.doubts_about(course), console)
     elif not wanted:
         console.print(f"{course.root} is a Boneyard folder already.")
     for name in dict.fromkeys(wanted or ()):
@@ -125,14 +126,14 @@ def new(
         str, typer.Option(metavar="NAME", help="Add an exercise of this name to the assignment.")
     ] = "",
 ) -> None:
-    """Start an assignment of your own. Run it again to give each new check its test cell."""
+    """Start an assignment of your own. Run it again when you have changed its checks."""
     from autograder.authoring.starting import start
     from autograder.ledger.opening import open_course
 
     course = open_course()
     if not (written := start(course, assignment, exercise)):
         console.print(
-            f"{assignment} is there already, and no check of yours lacks a test cell. "
+            f"{assignment} is there already, and its cells agree with your checks. "
             f"To add an exercise: boneyard new {assignment} --exercise NAME"
         )
         return
@@ -152,12 +153,15 @@ def release(
 ) -> None:
     """Generate an assignment again after edits, prove it, and pack the students' zip."""
     from autograder.authoring import release
+    from autograder.authoring.starting import follow_exercises
     from autograder.course.settings import RunLimits
     from autograder.sandbox.runner import unprotected
 
     with opened(assignment) as ledger:
         course = ledger.course
         warn(filter(None, [unprotected(RunLimits(config=course.config))]))
+        for path in follow_exercises(course, assignment):
+            console.print(f"Wrote your edited reference into {path}")
         console.print(f"Generating {assignment}, and grading its model answers …")
         warnings = release.release(ledger, assignment, drop_marks=drop_marks)
     console.print("The model answers earn every mark.")

@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 import zipfile
+from copy import deepcopy
 
 import pytest
 
@@ -10,7 +11,9 @@ from autograder.authoring.proof import doubts_about, faults_in
 from autograder.authoring.starting import with_solution_marks
 from autograder.errors import BoneyardError
 from autograder.grader.reference import Reference
-from tests.support.commands import auto_scores, boneyard, feedback_page, hand_in
+from tabletop.notebooks import cells_of, id_of, text_of
+from tests.support import bank
+from tests.support.commands import auto_scores, boneyard, edit_source, feedback_page, hand_in
 
 STUB = "# YOUR CODE HERE\n    raise NotImplementedError()"
 STATS = """
@@ -84,6 +87,72 @@ def test_a_new_assignment_from_its_start_to_its_marks(course, tmp_path):
     assert "The fraction is lost" in feedback_page(course, "wrong", "week-4")
 
 
+def test_two_classes_by_the_manuals_steps(course):
+    boneyard(course, "new", "bank")
+    bank.add_to(course.root)
+    assert len(boneyard(course, "release", "bank", fails=True).splitlines()) < 6
+    boneyard(course, "new", "bank")
+    notebook = course.source("bank") / "bank.ipynb"
+    assert "mean" not in notebook.read_text(encoding="utf-8")
+    tests = [id_of(cell) for cell in cells_of(notebook) if "-" in id_of(cell)]
+    assert tests == [check.id for check in bank.CHECKS]
+
+
+@pytest.mark.wide
+def test_two_classes_in_two_cells_are_proved_from_the_top_and_measured(course):
+    bank.add_to(course.root)
+    boneyard(course, "new", "bank")
+
+    def bank_in_a_cell_of_its_own(cells, cell):
+        head, joint, tail = text_of(cell("bank")).partition("class Bank")
+        later = deepcopy(cell("bank")) | {"id": "later", "source": joint + tail}
+        later["metadata"]["nbgrader"]["grade_id"] = "later"
+        cell("bank")["source"] = head
+        cells.insert(cells.index(cell("bank-open")) + 1, later)
+
+    def above_its_checks(cells, cell):
+        cells.insert(cells.index(cell("bank-open")), cells.pop(cells.index(cell("later"))))
+
+    edit_source(course, "bank", bank_in_a_cell_of_its_own)
+    assert "cell bank-open: `Bank` is not defined" in boneyard(
+        course, "release", "bank", fails=True
+    )
+    edit_source(course, "bank", above_its_checks)
+    told = boneyard(course, "release", "bank")
+    assert "`if amount <= 0:` becomes" in told and "State the task" in told
+    assert "self.owner = owner" not in told and "notenoughmoney" not in told
+    page = course.exported("bank-scenarios.txt").read_text(encoding="utf-8")
+    assert "Bank().total()\n    → gives 0 (hidden)" in page and "→ raises Locked" in page
+    missed, _, idle = page.partition("changed nothing")
+    assert missed.count("`if amount <= 0:` becomes") > 1 and "a.deposit(0)" in missed
+    assert "notenoughmoney" in idle
+
+
+def test_a_handout_is_run_from_the_top(course):
+    def set_up_last(cells, cell):
+        cells.append(cells.pop(cells.index(cell("week5_setup"))))
+
+    boneyard(course, "new", "week5")
+    edit_source(course, "week5", set_up_last)
+    told = boneyard(course, "release", "week5", fails=True)
+    assert "cell week5-numbers: NameError: name 'check' is not defined" in told
+
+
+def test_the_answer_cell_follows_the_reference_until_it_is_edited(course):
+    def edit_reference(old, new):
+        path = course.root / "exercises/week5.py"
+        path.write_text(path.read_text(encoding="utf-8").replace(old, new), encoding="utf-8")
+        boneyard(course, "new", "week5")
+        return (course.source("week5") / "week5.ipynb").read_text(encoding="utf-8")
+
+    boneyard(course, "new", "week5")
+    assert "numbers == []" in edit_reference("not numbers", "numbers == []")
+    edit_source(course, "week5", lambda _, cell: cell("week5")["source"].append("  # Mine."))
+    assert "# Mine." in edit_reference("numbers == []", "not len(numbers)")
+    edit_source(course, "week5", lambda _, cell: cell("week5").update(source=""))
+    assert "not len(numbers)" in edit_reference("", "")
+
+
 @pytest.mark.parametrize("name", ["../up", "a+b", ".hidden", "hand"])
 def test_a_name_that_cannot_be_used_writes_nothing(pristine, name):
     assert "cannot name" in boneyard(pristine, "new", name, fails=True)
@@ -91,7 +160,10 @@ def test_a_name_that_cannot_be_used_writes_nothing(pristine, name):
 
 
 def audited(scenario, name="f-a", **options):
-    reference = "class f:\n    def __len__(self):\n        return 3"
+    reference = (
+        "class f:\n    def __len__(self): return 3\n    size = property(len)\n"
+        "    def refuse(self): raise KeyError\n    def slip(self): return {}[0]"
+    )
     exercise = Exercise("f", reference, [Check(name, "A check", Trial([scenario]), **options)])
     run = Reference(exercise, [])
     return "\n".join(faults_in(exercise, run)), "\n".join(doubts_about(exercise, run, ["f-a"]))
@@ -102,6 +174,10 @@ def audited(scenario, name="f-a", **options):
     [
         ("f()", {}, "type `f` cannot be compared"),
         ("{'a': [map(str, [])]}", {}, "type `map` cannot be compared"),
+        ("f().sise", {}, "no `raise` in the reference"),
+        ("f().slip()", {}, "`# raises KeyError`"),
+        ("f().refuse(1)  # raises KeyError", {}, "`# raises TypeError`"),
+        ("assert len(f()) == 2", {}, "no `raise` in the reference"),
         ("[0] * 30_000", {}, "too big"),
         ("len(f())", {"name": "size"}, "starts `f-`"),
         ("len(f())", {"needs": ["f-b"]}, "no such check"),
@@ -114,6 +190,9 @@ def test_what_a_release_refuses(scenario, options, told):
 
 def test_what_a_release_warns_of():
     assert audited("{len(f()): {0.5}}") == ("", "")
+    for meant in ("f().refuse()", "f().size = 1", "f() + 1  # raises TypeError"):
+        assert audited(meant) == ("", "")
+    assert "before its last line" in audited("f().refuse()\nlen(f())")[1]
     assert "`pass` would earn" in audited("size = len(f())")[1]
     assert "0 would pass" in audited("len(f()) * 1e-30")[1]
     shadowing = Exercise("max", "def max(a): return a", [])
