@@ -17,7 +17,8 @@ class Exercise:
     """`name` is the answer cell's id, and usually the class or function that it defines.
 
     `reference` is the Python source of a right answer. Scenarios may use any name that it
-    defines. `uses` are the earlier exercises that it is built on, earliest first.
+    defines. `uses` are the earlier exercises that it is built on, earliest first. `given` is
+    the part of the kit that its lesson's own cells import, which grading must supply.
 
         Exercise("die", "class die: ...", [Check("die-sides", "A die has sides", Trial([...]))])
     """
@@ -26,6 +27,7 @@ class Exercise:
     reference: str
     checks: Sequence[Check]
     uses: Sequence[str] = ()
+    given: Sequence[Source] = ()
 
     def __post_init__(self) -> None:
         if not isinstance(self.reference, str):

@@ -85,7 +85,7 @@ class StandInRuns(ExitStack):
                 for key in [key for key in self._open if key[1] is not None]:
                     self._open.pop(key)[0].close()
             exercises = [*map(self._references.exercise, self.exercise.uses), self.exercise]
-            sources = [
+            sources = [*self.exercise.given] + [
                 reference_source(x) if x.name in stand_ins else x.source(answers.get(x.name, ()))
                 for x in exercises
             ]

@@ -10,12 +10,13 @@ from contextlib import suppress
 from dis import opmap
 from typing import Any, NamedTuple
 
-from tabletop.engine.frames import students_line
+from tabletop.engine.frames import is_beside_code, students_line
 from tabletop.engine.guard import Stopped
 from tabletop.engine.state import is_own
 
 STOPPED = "Stopped"
 OUT_OF_MEMORY = "it used up its memory, so something may grow for ever"
+_LEFT_IN = "the outline's raise line is still there, beside the rest of the function"
 
 MOST_ITEMS = 20_000
 MOST_CHARACTERS = 200_000
@@ -53,6 +54,11 @@ class Observation(NamedTuple):
     def raised(self, kind: type[BaseException]) -> bool:
         return self.error_class == kind.__name__
 
+    @property
+    def is_outline(self) -> bool:
+        """Did it come to a function that is not written at all?"""
+        return self.error == "NotImplementedError" and self.message != _LEFT_IN
+
 
 # One observation for each scenario, in order. The list ends early after a `STOPPED` one.
 Observer = Callable[[Sequence[str]], list[Observation]]
@@ -63,6 +69,10 @@ def observed_error(error: BaseException, printed: str = "", step: int = 0) -> Ob
     message = ""
     with suppress(Exception):
         message = OUT_OF_MEMORY if isinstance(error, MemoryError) else str(error)[:500]
+    if isinstance(error, RecursionError):
+        message = "maximum recursion depth exceeded"  # Its own words vary with where it struck.
+    elif type(error) is NotImplementedError and not message and is_beside_code(error):
+        message = _LEFT_IN
     place, kind = students_line(error), type(error).__name__[:100]
     bases = " ".join(each.__name__ for each in type(error).__mro__[1:-1])[:1000]
     name, on_purpose = _error_name(error), _is_on_purpose(error)

@@ -25,6 +25,11 @@ from tabletop.verdicts.values import (
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 _BARE_PAIR = re.compile(r"[(\[]\s*(\d+)\s*,\s*(\d+)\s*[)\]]")
+# A prompt, less its player, in which no word could say which number is which.
+_UNLABELLED = re.compile(
+    r"(?is)(?:[^\w+]|s turn|has|you have|scores?)*(\d+)(?:\W|and)+(\d+)"
+    r"(?! *(?!roll|hold|throw|again|do |would)[a-z])(?!.*(?:turn|bank|score|total))\D*"
+)
 _BANK = r"bank(?:ed)?(?:\s+(?:score|points|total))?|(?<!turn\s)(?<!round\s)(?<!current\s)score"
 _TURN = r"turn(?:[\s_]+(?:total|score|points))?"
 
@@ -99,6 +104,9 @@ def _is_swapped(prompt: str, player: int, bank: int, turn: int) -> bool:
     if as_bank and as_turn and (bank in as_bank or turn in as_turn):
         return False
     # In a bare "(0, 6)" only the order tells them apart.
+    rest = re.sub(rf"(?i)^\W*{player}\b|\b(?:player|seat|p)\W*{player}\b", "", prompt, count=1)
+    if bare := _UNLABELLED.fullmatch(rest):
+        return bare.groups() == (str(turn), str(bank))
     pairs = [[int(a[:18]), int(b[:18])] for a, b in _BARE_PAIR.findall(prompt)]
     numbers = numbers_in(prompt)
     if [turn, bank] in pairs and [bank, turn] not in pairs:

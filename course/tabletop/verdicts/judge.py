@@ -111,4 +111,4 @@ class Judge:
 def _is_unwritten(seen: Observation) -> bool:
     """The reference ran the same scenario, so a name that it lacks is one of the answer's."""
     undefined = seen.error == "NameError" and not seen.line
-    return undefined or seen.error == "NotImplementedError"
+    return undefined or seen.is_outline
