@@ -51,13 +51,24 @@ def test_a_match_is_the_one_that_is_marked_and_leaves_others_luck_alone(line):
     assert random.getstate() == before
 
 
+def test_no_game_depends_on_who_was_judged_before_or_on_room_in_the_book(monkeypatch):
+    monkeypatch.setattr("tabletop.players.book._KEPT_FOR_A_GAME", 7)
+    for line in (BEST, RANDOM, "return hand[0], True", BEST.replace("max", "min"), BEST):
+        namespace = with_player(line)
+        if "hand[0]" in line:
+            assert "does not fit the right end" in checked(namespace, 40).was
+            continue
+        played, owed = checked(namespace, 40), match(namespace["domino_player"], random_player, 40)
+        assert (played.points, played.games) == (owed.points, owed.games)
+
+
 def test_a_player_too_slow_for_a_batch_is_asked_move_by_move_with_the_same_result():
     namespace = with_player(RANDOM)
     quick = subject_in(namespace, "domino_player")
 
     def slow(scenarios):
         return (
-            [Observation(error=STOPPED)] if "marshal" in scenarios[0] else quick.observe(scenarios)
+            [Observation(error=STOPPED)] if "views_in" in scenarios[0] else quick.observe(scenarios)
         )
 
     assert match_or_failure(Subject(slow), "random", 30, 0).games == checked(namespace, 30).games

@@ -2,12 +2,22 @@
 
 import random
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from itertools import product
 from typing import Any
 
 # Every move, each with a letter of its own.
-MOVES = [((a, b), onright) for a in range(7) for b in range(7) for onright in (False, True)]
+PAIRS = [*product(range(7), range(7))]
+MOVES = [*product(PAIRS, (False, True))]
 FIRST_LETTER, NOT_A_MOVE = 192, "?"
+# Every tile and every turn has one too. The first letter comes between one list and the next.
+PARTS = [None, *PAIRS, *product((0, 1), [None, *PAIRS], [None, *MOVES])]
+
+
+def views_in(text: str) -> Iterator[tuple[list[Any], ...]]:
+    """Each hand, board and history. Python reads this many times faster than their own text."""
+    lists = iter([[PARTS[ord(letter)] for letter in part] for part in text.split("\0")])
+    return zip(lists, lists, lists, strict=True)
 
 
 def seeded(work: Callable[[], Any]) -> Any:
@@ -30,7 +40,7 @@ def answers_of(player: Callable[..., Any], views: Iterable[Any]) -> tuple[str, l
     for hand, board, history in views:
         answer = player(hand, board, history)
         try:
-            text += letters[answer]
+            text += letters[tuple(answer) if type(answer) is list else answer]
         except (KeyError, TypeError):
             text += NOT_A_MOVE
             # A player may change a list that it has returned.

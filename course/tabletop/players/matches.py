@@ -6,9 +6,9 @@ The games are played side by side, so that a player is asked in a few large batc
 import math
 import statistics
 import textwrap
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache, partial
+from functools import cache, cached_property, partial
 
 from tabletop.engine.guard import reporting_accidents
 from tabletop.players.block import (
@@ -63,6 +63,16 @@ class Duel:
         (first, board, history), (second, _, _) = self.views
         return Game((tuple(first), tuple(second)), tuple(board), tuple(history))
 
+    def points(self) -> float:
+        """The rated player's: 1 for a win, a half for a draw, 0 for a loss."""
+        return 0.5 if (won := self.game().winner) is None else float(won == self.seat)
+
+    def reply(self, opponent: Player) -> None:
+        """Play until it is the rated player's turn. This opponent is trusted with the views."""
+        seat = 1 - self.seat
+        while self.mover == seat:
+            self.play(seat, opponent(*self.views[seat]))
+
     def play(self, mover: int, move: Move) -> None:
         """Lay a tile, and pass for the other player if none of theirs fits."""
         hand, board, history = self.views[mover]
@@ -86,24 +96,15 @@ class Duel:
             other_history.append((0, ends, None))
 
 
-def play_duels(
-    ask: Callable[[list[Duel]], None], reply: Callable[[Duel, int], None], deals: int, seed: int
-) -> list[Game]:
-    """Each deal from both seats. `ask` moves for the rated player, and `reply` for the opponent."""
-    waiting = duels = [Duel(start, seat) for start in _starts(deals, seed) for seat in (0, 1)]
-    while waiting:
-        for duel in waiting:
-            opponent = 1 - duel.seat
-            while duel.mover == opponent:
-                reply(duel, opponent)
-        waiting = [duel for duel in waiting if duel.mover is not None]
+def batches(count: int, is_waiting: Callable[[int], bool]) -> Iterator[list[int]]:
+    """The numbers of the games in which to ask the rated player next, until all are over."""
+    waiting = [*range(count)]
+    while waiting := [*filter(is_waiting, waiting)]:
         for start in range(0, len(waiting), MOVES_A_BATCH):
-            ask(waiting[start : start + MOVES_A_BATCH])
-    return [duel.game() for duel in duels]
+            yield waiting[start : start + MOVES_A_BATCH]
 
 
-@lru_cache(maxsize=4)
-def _starts(deals: int, seed: int) -> list[Game]:
+def starts(deals: int, seed: int) -> list[Game]:
     return [deal(2, f"{seed}/{number}") for number in range(deals)]
 
 
@@ -121,13 +122,12 @@ def _step(ends: Ends | None, move: Move) -> tuple[Tile, Tile, Ends, frozenset[Ti
 class Match:
     """Finished games, two to a deal. In game `n`, the player being rated sat in seat `n % 2`."""
 
-    games: Sequence[Game]
+    points: list[float]
+    duels: Iterable[Duel]
 
     @cached_property
-    def points(self) -> list[float]:
-        """For each game: 1 for a win, a half for a draw, 0 for a loss."""
-        winners = (game.winner for game in self.games)
-        return [0.5 if won is None else float(won == n % 2) for n, won in enumerate(winners)]
+    def games(self) -> list[Game]:
+        return [duel.game() for duel in self.duels]
 
     @property
     def rate(self) -> float:
@@ -150,7 +150,7 @@ class Match:
         return _Z_95 * statistics.stdev(deals) / math.sqrt(len(deals)) if len(deals) > 1 else 1.0
 
     def __repr__(self) -> str:
-        return f"won {self.percent} ± {self.margin:.1%} of {len(self.games):,} games"
+        return f"won {self.percent} ± {self.margin:.1%} of {len(self.points):,} games"
 
 
 def match(player: Player, opponent: Player, deals: int = 500, seed: int = 0) -> Match:
@@ -166,6 +166,7 @@ def match(player: Player, opponent: Player, deals: int = 500, seed: int = 0) -> 
                 f"a player is a function, not {each!r}: give its name, with no brackets after it"
             )
     asked: list[tuple[Player, Duel, int]] = []
+    duels = [Duel(start, seat) for start in starts(deals, seed) for seat in (0, 1)]
 
     with reporting_accidents(player, lambda: _so_far(*asked[0]) if asked else []) as run:
 
@@ -183,14 +184,18 @@ def match(player: Player, opponent: Player, deals: int = 500, seed: int = 0) -> 
                     f"{_name(who)} returned {answer!r} {given}, but {error}"
                 ) from None
 
-        def ask(duels: list[Duel]) -> None:
-            for duel in duels:
-                move(player, duel, duel.seat)
+        def is_waiting(number: int) -> bool:
+            duel = duels[number]
+            while duel.mover == 1 - duel.seat:
+                move(opponent, duel, 1 - duel.seat)
+            return duel.mover is not None
 
-        def ask_seeded(duels: list[Duel]) -> None:
-            seeded(partial(ask, duels))
+        def ask(batch: list[int]) -> None:
+            for number in batch:
+                move(player, duels[number], duels[number].seat)
 
-        return Match(seeded(partial(play_duels, ask_seeded, partial(move, opponent), deals, seed)))
+        seeded(lambda: [seeded(partial(ask, each)) for each in batches(len(duels), is_waiting)])
+    return Match([duel.points() for duel in duels], duels)
 
 
 def _so_far(player: Player, duel: Duel, seat: int) -> list[str]:

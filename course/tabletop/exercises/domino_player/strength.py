@@ -1,7 +1,6 @@
 """Judges a domino player on fixed deals. The opponent and the rules run outside its process."""
 
 import inspect
-import marshal
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
@@ -9,9 +8,9 @@ from typing import Any
 from tabletop.engine.observation import STOPPED, Observation, as_data
 from tabletop.players import domino_probe
 from tabletop.players.block import Game, IllegalMove, Move, as_move
-from tabletop.players.domino_probe import FIRST_LETTER, MOVES, NOT_A_MOVE
-from tabletop.players.matches import Duel, Match, play_duels
-from tabletop.players.opponents import OPPONENTS
+from tabletop.players.book import MOVE_OF, Book, book_of
+from tabletop.players.domino_probe import NOT_A_MOVE, views_in
+from tabletop.players.matches import Match, batches
 from tabletop.verdicts.borrowing import borrowing
 from tabletop.verdicts.model import Failure, Finding, Subject
 from tabletop.verdicts.values import shown
@@ -20,11 +19,9 @@ _LESSON_DEALS = 500
 _LEGAL = "a legal move, (tile, onright)"
 _A_CHOICE = "domino_player([(1, 2), (2, 5), (3, 4)], [(2, 3)], [(1, None, ((2, 3), True))])"
 _CALL = "domino_player({},\n    {},\n    {})"
-# Python reads marshalled lists many times faster than it compiles their text.
 _PROBE = f"""{inspect.getsource(domino_probe)}
-import marshal
-seeded(lambda: answers_of(domino_player, marshal.loads(bytes.fromhex("VIEWS"))))"""
-_MOVES = {chr(code): move for code, move in enumerate(MOVES, FIRST_LETTER)}
+seeded(lambda: answers_of(domino_player, views_in(VIEWS)))"""
+_LETTER_OF = {move: letter for letter, move in MOVE_OF.items()}
 
 
 def plays_legally(subject: Subject, deals: int, seed: int) -> Finding:
@@ -80,60 +77,72 @@ def _play_match(subject: Subject, opponent: str, deals: int, seed: int) -> Match
     borrowed: Failure | None = subject.once("borrowed", partial(borrowing, subject, _A_CHOICE))
     if borrowed:
         return borrowed
-    player = OPPONENTS[opponent]
-
-    def reply(duel: Duel, seat: int) -> None:
-        duel.play(seat, player(*duel.views[seat]))
-
     try:
-        return Match(play_duels(partial(_ask, subject), reply, deals, seed))
+        return _Games(subject, book_of(opponent, deals, seed), 2 * deals).played()
     except _Failed as failed:
         return failed.failure
 
 
-def _ask(subject: Subject, duels: list[Duel]) -> None:
-    """Make the player's move in each of these games, with one scenario if it is quick enough."""
-    if "slow" in subject.memo:
-        return _ask_one_by_one(subject, duels)
-    views = marshal.dumps([duel.views[duel.seat] for duel in duels]).hex()
-    (seen,) = subject.observe([_PROBE.replace("VIEWS", views)])
-    match seen.value:
-        case [str(letters), list(others)] if _is_whole(letters, others, len(duels)):
-            return _play_answers(subject, duels, letters, iter(others))
-    subject.memo["slow"] = True
-    _ask_one_by_one(subject, duels)
-    if seen.error not in ("", STOPPED):
-        # The error did not come again, but it did come.
-        raise _Failed(Failure("match(domino_player, random_player)", _LEGAL, "", observed=seen))
+class _Games:
+    """Each game's path in the book, and what the book has there."""
+
+    def __init__(self, subject: Subject, book: Book, count: int) -> None:
+        self._subject, self._book = subject, book
+        self._paths = [*map(chr, range(count))]
+        self._now: list[Any] = [book[path] for path in self._paths]
+
+    def played(self) -> Match:
+        for batch in batches(len(self._now), lambda n: type(self._now[n]) is str):
+            self._ask(batch)
+        return Match(self._now, map(self._book.duel, self._paths))
+
+    def _ask(self, batch: list[int]) -> None:
+        """Make the player's move in each of these games, in one scenario if it is quick enough."""
+        if "slow" in self._subject.memo:
+            return self._ask_one_by_one(batch)
+        views = "\0".join([self._now[n] for n in batch])
+        (seen,) = self._subject.observe([_PROBE.replace("VIEWS", repr(views))])
+        match seen.value:
+            case [str(letters), list(others)] if _is_whole(letters, others, len(batch)):
+                return self._play_answers(batch, letters, iter(others))
+        self._subject.memo["slow"] = True
+        self._ask_one_by_one(batch)
+        if seen.error not in ("", STOPPED):
+            # The error did not come again, but it did come.
+            raise _Failed(Failure("match(domino_player, random_player)", _LEGAL, "", observed=seen))
+
+    def _play_answers(self, batch: list[int], letters: str, others: Iterator[Any]) -> None:
+        for n, letter in zip(batch, letters, strict=True):
+            answer = MOVE_OF.get(letter) or next(others)
+            try:
+                self._play(n, _LETTER_OF[as_move(answer)] if letter == NOT_A_MOVE else letter)
+            except IllegalMove as error:
+                data, kinds = (answer, "") if letter == NOT_A_MOVE else as_data(answer)
+                # The call by itself shows the answer best, unless it now gives another.
+                (again,) = self._subject.observe([call := self._call(n)])
+                seen = again if again.value == data else Observation(data, kinds=kinds)
+                raise _Failed(_illegal(call, seen, error)) from None
+
+    def _ask_one_by_one(self, batch: list[int]) -> None:
+        """Each move has a second of its own, and an error shows the very call that raised it."""
+        calls = [*map(self._call, batch)]
+        for n, call, seen in zip(batch, calls, self._subject.observe(calls), strict=True):
+            try:
+                self._play(n, _LETTER_OF[_move_in(call, seen)])
+            except IllegalMove as error:
+                raise _Failed(_illegal(call, seen, error)) from None
+
+    def _play(self, n: int, letter: str) -> None:
+        self._paths[n] += letter
+        self._now[n] = self._book[self._paths[n]]
+
+    def _call(self, n: int) -> str:
+        return _CALL.format(*next(views_in(self._now[n])))
 
 
 def _is_whole(letters: str, others: list[Any], count: int) -> bool:
-    known = set(letters) - {NOT_A_MOVE} <= _MOVES.keys()
+    known = set(letters) - {NOT_A_MOVE} <= MOVE_OF.keys()
     return known and len(letters) == count and letters.count(NOT_A_MOVE) == len(others)
-
-
-def _play_answers(subject: Subject, duels: list[Duel], letters: str, others: Iterator[Any]) -> None:
-    for duel, letter in zip(duels, letters, strict=True):
-        answer = _MOVES.get(letter) or next(others)
-        try:
-            duel.play(duel.seat, as_move(answer) if letter == NOT_A_MOVE else answer)
-        except IllegalMove as error:
-            call = _CALL.format(*duel.views[duel.seat])
-            data, kinds = (answer, "") if letter == NOT_A_MOVE else as_data(answer)
-            # The call by itself shows the answer best, unless it now gives another.
-            (again,) = subject.observe([call])
-            seen = again if again.value == data else Observation(data, kinds=kinds)
-            raise _Failed(_illegal(call, seen, error)) from None
-
-
-def _ask_one_by_one(subject: Subject, duels: list[Duel]) -> None:
-    """Each move has a second of its own, and an error shows the very call that raised it."""
-    calls = [_CALL.format(*duel.views[duel.seat]) for duel in duels]
-    for duel, call, seen in zip(duels, calls, subject.observe(calls), strict=True):
-        try:
-            duel.play(duel.seat, _move_in(call, seen))
-        except IllegalMove as error:
-            raise _Failed(_illegal(call, seen, error)) from None
 
 
 def _move_in(call: str, seen: Observation) -> Move:
