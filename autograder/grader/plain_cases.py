@@ -66,7 +66,7 @@ class PlainTests:
                 self._read_test(place, node, topic, points_of(cell) if node is body[-1] else None)
             for name in _sets(node):
                 self._topics.pop(name, None)
-            changed = names_in(node) & self._made if isinstance(node, ast.Expr) else ()
+            changed = names_in(node) & self._made if not isinstance(node, ast.Assign) else ()
             if topic and not is_check(node):
                 self._topics |= dict.fromkeys([*_sets(node), *changed], topic)
             theirs |= self._topics.keys()
@@ -194,7 +194,9 @@ def _other(value: Any, alike: list[Any], lists: list[Any], chance: Random) -> An
         low, high = min(alike), max(alike)
         items = [x for each in lists for x in each if type(x) is type(value)]
         near = [x + step for x in (*alike, *items) for step in (-1, 0, 1)]
-        return chance.choice([x for x in near if low <= x <= high] if low < high else [low + 1])
+        high = high if low < high else low + 8
+        between = type(value)(round(chance.uniform(low, high), 2))
+        return chance.choice([between, chance.choice([x for x in near if low <= x <= high])])
     if len({*map(type, value)}) != 1:
         return value
     items = _some(value, chance)

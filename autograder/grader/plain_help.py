@@ -66,6 +66,7 @@ class PlainHelp:
         released = cells_of(assignment.released[f"{lesson.name}.ipynb"])
         self._released = {id_of(cell): text_of(cell) for cell in released}
         self._tests = PlainTests(self._cells)
+        self._defined = {lesson.ids[n]: names for n, names in self._tests.defined.items()}
         self._owed: dict[Topic, _Owed] = {}
 
     def explained(
@@ -77,22 +78,24 @@ class PlainHelp:
     ) -> dict[str, Explained]:
         """`failed` are by cell id. `mark` marks a `cell` from a `run` of it."""
         place_of = {id_of(cell): place for place, cell in enumerate(run.cells)}
+        failed = {x: self._with_its_cause(failed[x], run, place_of[x]) for x in failed}
+        found = {name: Explained(verdict) for name, verdict in failed.items()}
         names = [name for name in failed if _error_of(failed[name]) != "NotImplementedError"]
         if not names or all(text_of(cell) in self._outlines for cell in run.cells):
-            return {}
-        groups = self._groups({self._lesson.place_of[name] for name in names})
+            return found
+        groups = self._groups(run.cells, {self._lesson.place_of[name] for name in names})
         self._ask_the_model({topic for group in groups for topic in group})
         programs = [self._program(run.cells, group) for group in groups]
         searched = [(g, p) for g, p in zip(groups, programs, strict=True) if p.places]
         last = max(place_of[name] for name in names)
         edited: dict[int, str] = {}
         with self._rerun(run, last, [program for _, program in searched]) as rerun:
-            found = {x: self._told(x, failed[x], *rerun.told(place_of[x])) for x in names}
+            found |= {x: self._told(x, failed[x], *rerun.told(place_of[x])) for x in names}
             repaired = dict[str, Verdict]()
             for group, program in searched:
                 bench = rerun.workbench(program)
                 for name, verdict, texts in self._search(group, program, bench, run, donors):
-                    if name in found:
+                    if name in names:
                         repaired[name] = _joined(repaired.get(name, found[name].verdict), verdict)
                         edited |= texts
         runs: Runs = {}
@@ -124,15 +127,26 @@ class PlainHelp:
         is_visible = bool(so_far) and self._released[name].split()[: len(so_far)] == so_far
         return Explained(replace(verdict, failure=failure, note=note), is_visible)
 
-    def _groups(self, failed: Collection[int]) -> list[list[Topic]]:
-        """Topics that share an answer are searched together, with all that is tested of it."""
-        groups: list[set[int]] = []
-        for case in (case for case in self._tests.cases if case.place in failed):
-            places = {place for place, _ in case.topic}
-            near = [group for group in groups if group & places]
-            groups = [*(group for group in groups if group not in near), places.union(*near)]
-        topics = dict.fromkeys(case.topic for case in self._tests.cases)
-        return [[t for t in topics if {place for place, _ in t} <= group] for group in groups]
+    def _groups(self, cells: Sequence[Cell], failed: Collection[int]) -> list[list[Topic]]:
+        """Topics that rest on one answer are searched together, with all that is tested of it."""
+        groups: list[set[str]] = []
+        for topic in dict.fromkeys(x.topic for x in self._tests.cases if x.place in failed):
+            ids = {id_of(cells[place]) for place in self._program(cells, [topic]).places}
+            near = [group for group in groups if group & (ids - {""})]
+            groups = [*(group for group in groups if group not in near), ids.union(*near)]
+        topics, names = dict.fromkeys(case.topic for case in self._tests.cases), self._lesson.ids
+        found = ([t for t in topics if {names[n] for n, _ in t} <= group] for group in groups)
+        return [*filter(None, found)]
+
+    def _with_its_cause(self, verdict: Verdict, run: Run, place: int) -> Verdict:
+        """A name is missing if the cell that was to set it failed, and that error is the news."""
+        if not verdict.failure or verdict.failure.observed.error != "NameError":
+            return verdict
+        missing = "".join(re.findall(r"'(\w+)'", verdict.failure.observed.message)[:1])
+        for n in (n for n in reversed(run.runs) if n < place and run.runs[n].seen.error):
+            if missing in self._defined.get(id_of(run.cells[n]), ()):
+                return replace(verdict, failure=Failure("", "", "", observed=run.runs[n].seen))
+        return verdict
 
     def _places_in(self, cells: Sequence[Cell], topics: Collection[Topic]) -> dict[int, set[str]]:
         """The names that these topics' tests use, by their places in `cells`."""
@@ -144,11 +158,10 @@ class PlainHelp:
         return wanted
 
     def _program(self, cells: Sequence[Cell], topics: Collection[Topic]) -> Program:
-        defined = {self._lesson.ids[n]: names for n, names in self._tests.defined.items()}
         own = {
-            place: defined.get(id_of(cell), ())
+            place: self._defined.get(id_of(cell), ())
             for place, cell in enumerate(cells)
-            if id_of(cell) in defined or text_of(cell) not in self._given
+            if id_of(cell) in self._defined or text_of(cell) not in self._given
         }
         return Program(cells, own, self._places_in(cells, topics))
 

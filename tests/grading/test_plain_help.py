@@ -73,6 +73,8 @@ TESTS = {
         "s = Stack()\ns.push(1)\ns.push(2)\ns.push(3)\nassert s.pop() == 3\nassert s.pop() == 2",
         "try:\n    Stack().pop()\nexcept ValueError:\n    pass\nelse:\n"
         "    raise AssertionError('no ValueError')",
+        "with unittest.TestCase().assertRaises(ValueError):\n    Stack().pop()",
+        "unittest.TestCase().assertRaises(ValueError, Stack().pop)",
     ],
     "scaled": [
         "np.testing.assert_allclose(scaled(np.array([0, 2, 4])), [0, 0.5, 1])",
@@ -162,6 +164,20 @@ def test_classes_arrays_tables_and_variables(told):
 def test_slips(told, old, new, line):
     verdict = told(**slipped("evens", old, new))["evens-0"]
     assert verdict.proved and verdict.lines == [line]
+
+
+def test_an_error_that_is_only_printed(told):
+    verdicts = told(**slipped("stack", "raise ValueError('empty')", "return 'empty'"))
+    for verdict in (verdicts[f"stack-{n}"] for n in (1, 2, 3)):
+        assert verdict.failure.scenario == "Stack().pop()"
+        assert (verdict.failure.should, verdict.failure.was) == ("an error, ValueError", "no error")
+        assert verdict.proved and verdict.lines == ["return 'empty'"]
+
+
+def test_an_answer_that_is_not_written_says_so(told):
+    verdicts = told(wettest="raise NotImplementedError()", scaled="def scaled(x):\n    return")
+    assert "not written yet" in as_text(verdicts["wettest-0"])
+    assert verdicts["scaled-0"].cause == "`scaled` is not written yet."
 
 
 def test_what_is_borrowed_is_never_shown(told):

@@ -66,10 +66,12 @@ def is_check(node: ast.AST) -> bool:
 def claims_of(check: ast.stmt, theirs: Collection[str]) -> list[Claim]:
     """In the order in which they are tried. `theirs` are the names that hold a student's work."""
     match check:
-        case ast.Assert(test):
+        case ast.Assert(test) if not isinstance(test, ast.Constant):
             return _claims(test, theirs)
         case ast.Expr(ast.Call() as call) if given := _arguments(call):
             name = _name(call)
+            if "raises" in name:
+                return []
             if re.fullmatch("ok|assert(true)?", name):
                 return _claims(given[0], theirs)
             for ending, wording in [("false", FALSE), ("notnone", "anything but None")]:
@@ -79,6 +81,32 @@ def claims_of(check: ast.stmt, theirs: Collection[str]) -> list[Claim]:
                 return [Claim(given[0], None, "None")]
             return _helper(call, theirs)
     return []
+
+
+def awaited_by(node: ast.stmt) -> str:
+    """The error that this statement wants the student's code to raise, if any."""
+    match node:
+        case ast.Try(handlers=[ast.ExceptHandler(ast.expr() as kind), *_]):
+            return "" if ast.unparse(kind).endswith("AssertionError") else ast.unparse(kind)
+        case ast.Expr(ast.Call(_, [kind, *_]) as call) | ast.With(
+            [ast.withitem(ast.Call(_, [kind, *_]) as call)]
+        ):
+            return ast.unparse(kind) if "raises" in _name(call) else ""
+    return ""
+
+
+def tried_by(check: ast.stmt) -> ast.AST | None:
+    """What a check that makes no claim runs. One that only gives up runs nothing."""
+    match check:
+        case ast.With(_, body):
+            return ast.Module(body, [])
+        case ast.Expr(ast.Call(_, [_, function, *given], named) as call) if _name(call).endswith(
+            "raises"
+        ):
+            return ast.Call(function, given, named)
+        case ast.Expr(ast.Call() as call) if _name(call) != "fail":
+            return check
+    return None
 
 
 def _claims(test: ast.expr, theirs: Collection[str]) -> list[Claim]:

@@ -9,7 +9,14 @@ from contextlib import suppress
 from types import FunctionType
 from typing import Any, NamedTuple
 
-from autograder.sandbox.inside.claims import Claim, claims_of, is_check, names_in
+from autograder.sandbox.inside.claims import (
+    Claim,
+    awaited_by,
+    claims_of,
+    is_check,
+    names_in,
+    tried_by,
+)
 from autograder.sandbox.inside.differences import shown, side_by_side
 
 NAME = "_boneyard_witness"
@@ -52,7 +59,7 @@ class Witness(ast.NodeTransformer):
 
     def __init__(self) -> None:
         self._sites: list[tuple[str, set[str]]] = []
-        self._checks: list[tuple[ast.stmt, list[tuple[Claim, int]]]] = []
+        self._checks: list[tuple[ast.stmt, list[tuple[Claim, int]], str]] = []
         self._passing: set[str] = set()
         self.begin(None)
 
@@ -68,7 +75,7 @@ class Witness(ast.NodeTransformer):
         """The cell's first failure, which a tally or a `unittest` runner may have caught."""
         failure = self._failure
         if failure and (ending in (None, failure[0]) or isinstance(ending, AssertionError)):
-            return failure[1]
+            return failure[1]._replace(line=self.line) if ending else failure[1]
         return Case(self._story(), line=self.line) if ending else None
 
     def visit_Module(self, module: ast.Module) -> ast.Module:
@@ -81,30 +88,32 @@ class Witness(ast.NodeTransformer):
             module.body = [each for mark, node in marked for each in (mark, *self._of(node))]
         return module
 
-    def _of(self, node: Any) -> list[ast.stmt]:
+    def _of(self, node: Any, caught: str = "") -> list[ast.stmt]:
+        """`caught` is the error that a `try` round it waits for."""
         if is_check(node):
-            return [self._watched(node)]
+            return [self._watched(node, caught)]
+        caught = awaited_by(node) if isinstance(node, ast.Try) else caught
         is_setting_up = getattr(node, "name", "") == "setUp" or hasattr(node, "handlers")
         if is_setting_up or any(map(is_check, ast.walk(node))):
             for block in filter(None, (getattr(node, part, None) for part in _BLOCKS)):
-                block[:] = [each for inner in block for each in self._of(inner)]
+                block[:] = [each for inner in block for each in self._of(inner, caught)]
         elif isinstance(node, ast.stmt) and names_in(node) and not hasattr(node, "name"):
             return [_call(f"step({self._site(node)})", node), node]
         return [node]
 
-    def _watched(self, check: Any) -> ast.stmt:
+    def _watched(self, check: Any, caught: str) -> ast.stmt:
         claims = claims_of(check, self._theirs or ())
+        owed_error = "" if claims else awaited_by(check) or caught
         # A claim's two sides are sites with neighbouring numbers.
         sites = {side: self._site(side) for c in claims for side in (c.was, c.should or ast.Pass())}
-        self._checks.append((check, [(claim, sites[claim.was]) for claim in claims]))
+        self._checks.append((check, [(claim, sites[claim.was]) for claim in claims], owed_error))
         number = len(self._checks) - 1
         watched: Any = ast.parse(
             f"try: {NAME}.checking({number})\nexcept BaseException: {NAME}.failed({number}); raise"
         ).body[0]
         for node in ast.walk(watched):
             ast.copy_location(node, check)
-        if not claims and not isinstance(check, ast.Raise):
-            tried = ast.Module(check.body, []) if isinstance(check, ast.With) else check
+        if not claims and (tried := tried_by(check)):
             watched.body.append(_call(f"step({self._site(tried)})", check))
         watched.body.append(_Wrapping(sites).visit(check))
         return watched  # type: ignore[no-any-return]
@@ -145,7 +154,7 @@ class Witness(ast.NodeTransformer):
             self._values.pop(site + 1, None)
 
     def failed(self, number: int) -> None:
-        (check, claims), error = self._checks[number], sys.exception()
+        (check, claims, owed_error), error = self._checks[number], sys.exception()
         assert error
         reached = [(claim, site) for claim, site in claims if site in self._reached]
         first = self._failure and self._failure[0]
@@ -154,6 +163,9 @@ class Witness(ast.NodeTransformer):
             return
         said = _message(check, error)
         case = Case(self._story(), said=said, line=self.line)
+        if owed_error:
+            was = "no error" if type(error).__name__ in ("AssertionError", "Failed") else ""
+            case = Case(case.scenario, f"an error, {owed_error}", was, line=self.line)
         for claim, site in reached[-1:]:
             was, should = (self._values.get(each, _UNSEEN) for each in (site, site + 1))
             if should is _UNSEEN and claim.should:

@@ -194,7 +194,10 @@ def _taking(code: Code, function: Function, mine: list[_Row], hunks: list[_Hunk]
 
     for count in range(1, _MOST_CHANGES + 1 if len(hunks) <= _MOST_HUNKS else 2):
         for chosen in combinations(hunks, count):
-            lines = {row.first for hunk in chosen for row in hunk.old or [hunk.after]}
+            lines = {row.first for hunk in chosen for row in hunk.old}
+            # Where one line goes and another comes, the new one's neighbour is not at fault.
+            if all(hunk.new for hunk in chosen):
+                lines |= {hunk.after.first for hunk in chosen if not hunk.old}
             new = sum(len(hunk.new) for hunk in chosen)
             if len(lines) <= min(_MOST_LINES, len(mine) // 2 + 1) and new <= _MOST_NEW:
                 cost = COST + len(lines) * 0.6 + new * 0.2

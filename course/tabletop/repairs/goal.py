@@ -124,7 +124,8 @@ class Goal:
             again = [change.edit.kind for change in version.changes]
 
             def weighed(edit: Edit) -> Edit:
-                doubt = (cleared[edit.lines[0]] / max(1, len(others))) ** 0.5
+                passes = max(cleared[n] for n in edit.lines[: None if edit.is_borrowed else 1])
+                doubt = (passes / max(1, len(others))) ** 0.5
                 cost = edit.cost + (2 * doubt if edit.cost > PLAIN_SLIP else 0)
                 # A student who has made a slip once may well have made it twice.
                 return edit._replace(cost=cost / 2 if edit.kind in again else cost)
