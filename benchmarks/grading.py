@@ -2,18 +2,19 @@
 
     python -m benchmarks.grading --students 200 --stock 6
     python -m benchmarks.grading --students 200 --stock 6 --right
-    python -m benchmarks.grading --students 1000 --stock 0
+    python -m benchmarks.grading --students 1 100 1000 --stock 0
 
 A third of the hand-ins are faulty, 5% are damaged and 2% have an accident. No two are alike.
 With --right, every answer is right and no file is damaged.
 """
 
 import argparse
+import compileall
 import os
 import shutil
 import subprocess
-import sysconfig
 import time
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from pathlib import Path
 from random import Random
@@ -26,7 +27,7 @@ from autograder.authoring.creation import create_course
 from autograder.authoring.synthetic import FAULTS, Work
 from autograder.course.folder import Course
 from autograder.ledger.opening import opened
-from tests.support.commands import STOCK
+from tests.support.commands import REPOSITORY, SCRIPTS, STOCK
 from tests.support.damage import ACCIDENTS, TO_CELLS, TO_FILES
 from tests.support.downloads import write_files
 
@@ -55,24 +56,31 @@ def hand_in(course: Course, number: int, right: bool = False) -> set[str]:
     return fails
 
 
-def timed(course: Course, *command: str) -> tuple[float, float]:
+def timed(course: Course, *command: str | Path, **variables: str) -> tuple[float, float]:
     """Seconds, and the peak in MB of the resident memory of all its processes together."""
-    program = Path(sysconfig.get_path("scripts"), command[0])
-    start, peak = time.perf_counter(), 0
+    program = SCRIPTS / command[0]
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    # nbgrader starts `alembic` from PATH.
-    path = {"PATH": f"{program.parent}{os.pathsep}{os.environ['PATH']}"}
-    process = psutil.Popen([program, *command[1:]], cwd=course.root, env=os.environ | path, **quiet)
-    status = None
-    while status is None:
-        with suppress(psutil.Error):
-            family = [process, *process.children(recursive=True)]
-            peak = max(peak, sum(each.memory_info().rss for each in family))
-        with suppress(psutil.TimeoutExpired):
-            status = process.wait(0.2)
-    if status:
-        raise SystemExit(f"{' '.join(command)} failed")
-    return time.perf_counter() - start, peak / 1e6
+    # nbgrader starts `alembic` from PATH, and Otter its kernel.
+    variables["PATH"] = os.pathsep.join([str(program.parent), str(SCRIPTS), os.environ["PATH"]])
+    start, peak = time.perf_counter(), 0
+    process = subprocess.Popen(
+        [program, *command[1:]], cwd=course.root, env=os.environ | variables, **quiet
+    )
+    with ThreadPoolExecutor() as waiter:
+        ended = waiter.submit(lambda: (process.wait(), time.perf_counter())[1])
+        while not wait([ended], 0.1).done:
+            with suppress(psutil.Error):
+                family = [top := psutil.Process(process.pid), *top.children(recursive=True)]
+                peak = max(peak, sum(each.memory_info().rss for each in family))
+    if process.returncode:
+        raise SystemExit(f"{' '.join(map(str, command))} failed")
+    return ended.result() - start, peak / 1e6
+
+
+def compile_the_project() -> None:
+    """As pip does for an installed copy, and has done for every peer."""
+    for folder in ("autograder", "solutions", "course/tabletop"):
+        compileall.compile_dir(REPOSITORY / folder, quiet=2)
 
 
 def wrong_marks(course: Course, expected: dict[str, set[str]]) -> list[str]:
@@ -104,27 +112,39 @@ def stock_seconds(course: Course, students: int, right: bool) -> float:
     return sum(timed(course, "nbgrader", step, ASSIGNMENT, *STOCK)[0] for step in steps) / students
 
 
-def main(students: int, stock: int, right: bool, scratch: Path) -> None:
-    course = create_course(scratch / "ours")
-    peer, bare = (Course(shutil.copytree(course.root, scratch / name)) for name in ("peer", "bare"))
+def seconds_each(course: Course, students: int, right: bool) -> float:
     expected = {f"s{number:04}": hand_in(course, number, right) for number in range(students)}
     seconds, peak = timed(course, "boneyard", "grade", ASSIGNMENT)
     each = seconds / students
     print(f"{os.cpu_count()} cores, {students} students: {seconds:.1f} s, {each:.3f} s each")
     print(f"peak memory {peak:.0f} MB; wrong marks: {wrong_marks(course, expected) or 'none'}")
     print(f"a second run: {timed(course, 'boneyard', 'grade', ASSIGNMENT)[0]:.1f} s", flush=True)
-    if stock:
-        without_hidden_tests(bare)
-        for label, other in (("stock nbgrader", peer), ("the same with no hidden tests", bare)):
-            theirs = stock_seconds(other, stock, right)
-            print(f"{label}, {stock} students: {theirs:.1f} s each; ratio 1/{theirs / each:.0f}")
+    return each
+
+
+def main(sizes: list[int], stock: int, right: bool, bare: bool, scratch: Path) -> None:
+    compile_the_project()
+    blank = create_course(scratch / "blank")
+
+    def copy(name: str) -> Course:
+        return Course(shutil.copytree(blank.root, scratch / name))
+
+    times = {size: seconds_each(copy(str(size)), size, right) for size in sizes}
+    peers = {"stock nbgrader": copy("peer")} if stock else {}
+    if stock and bare:
+        without_hidden_tests(peers.setdefault("the same with no hidden tests", copy("bare")))
+    for label, peer in peers.items():
+        theirs = stock_seconds(peer, stock, right)
+        ratios = ", ".join(f"1/{theirs / each:.0f} at {size}" for size, each in times.items())
+        print(f"{label}, {stock} students: {theirs:.1f} s each; ratio {ratios}")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--students", type=int, default=200)
+    parser.add_argument("--students", type=int, nargs="+", default=[200], help="each class's size")
     parser.add_argument("--stock", type=int, default=6, help="how many stock nbgrader grades")
     parser.add_argument("--right", action="store_true", help="only right answers")
+    parser.add_argument("--bare", action="store_true", help="also stock with no hidden tests")
     asked = parser.parse_args()
     with TemporaryDirectory() as folder:
-        main(asked.students, asked.stock, asked.right, Path(folder))
+        main(asked.students, asked.stock, asked.right, asked.bare, Path(folder))

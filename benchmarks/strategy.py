@@ -1,6 +1,6 @@
 """Times `boneyard grade strategy` beside another checkout's, and compares every mark.
 
-    python -m benchmarks.strategy PATH/TO/OTHER/.venv/bin/boneyard --students 40
+    python -m benchmarks.strategy PATH/TO/OTHER/.venv/bin/boneyard --students 200 --peer-students 10
 
 No two students' answers are alike. Some use `random`, some are weak, and some have a mistake.
 """
@@ -8,7 +8,6 @@ No two students' answers are alike. Some use `random`, some are weak, and some h
 import argparse
 import os
 import subprocess
-import sysconfig
 import time
 from pathlib import Path
 from random import Random
@@ -17,7 +16,9 @@ from tempfile import TemporaryDirectory
 import nbformat
 from nbgrader.api import Gradebook
 
+from benchmarks.grading import compile_the_project
 from tests.support.answers import MODELS
+from tests.support.commands import SCRIPTS
 
 ASSIGNMENT = "strategy"
 _BEST_MOVE = "max(fitting_moves(hand, board), key=worth)"
@@ -84,20 +85,24 @@ def graded(program: Path, root: Path, students: int) -> tuple[float, float, dict
     return seconds, cpu, marks
 
 
-def main(peer: Path, students: int, scratch: Path) -> None:
-    programs = {"ours": Path(sysconfig.get_path("scripts"), "boneyard"), "peer": peer.absolute()}
-    results = [graded(program, scratch / name, students) for name, program in programs.items()]
-    for name, (seconds, cpu, _) in zip(programs, results, strict=True):
-        print(f"{name}: {seconds:.1f} s for {students} students, and {cpu:.1f} s of CPU time")
-    (seconds, cpu, ours), (peer_seconds, peer_cpu, theirs) = results
+def main(peer: Path, students: int, theirs: int, scratch: Path) -> None:
+    compile_the_project()
+    sides = {"ours": (SCRIPTS / "boneyard", students), "peer": (peer.absolute(), theirs)}
+    results = []
+    for name, (program, count) in sides.items():
+        seconds, cpu, marks = graded(program, scratch / name, count)
+        print(f"{name}: {seconds:.1f} s for {count} students, and {cpu:.1f} s of CPU time")
+        results.append((seconds / count, cpu / count, marks))
+    (seconds, cpu, ours), (peer_seconds, peer_cpu, owed) = results
     print(f"ratio 1/{peer_seconds / seconds:.1f}, and 1/{peer_cpu / cpu:.1f} in CPU time")
-    print(f"marks that differ: {[key for key in ours if ours[key] != theirs[key]] or 'none'}")
+    print(f"marks that differ: {[key for key in owed if ours[key] != owed[key]] or 'none'}")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("peer", type=Path, help="the other checkout's boneyard program")
     parser.add_argument("--students", type=int, default=40)
+    parser.add_argument("--peer-students", type=int, default=20, help="how many the peer grades")
     asked = parser.parse_args()
     with TemporaryDirectory() as folder:
-        main(asked.peer, asked.students, Path(folder))
+        main(asked.peer, asked.students, min(asked.peer_students, asked.students), Path(folder))

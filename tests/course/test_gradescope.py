@@ -25,6 +25,7 @@ from autograder.rebuild.documents import Unreadable, read_document
 from autograder.sandbox.processes import SandboxError
 from autograder.sandbox.runner import Sandbox
 from tests.support.commands import boneyard, configure, edit_source
+from tests.support.downloads import write_files
 from tests.support.gradescope import (
     results_in,
     run,
@@ -58,12 +59,20 @@ def double(n):
 
 @pytest.fixture(scope="module")
 def adopted(tmp_path_factory):
-    root = ordinary_course(tmp_path_factory.mktemp("adopted"), "c.Secret.password = 'hunter2'")
+    root = tmp_path_factory.mktemp("adopted")
+    write_files(root / "library", {"units.py": b"TWO = 2"})
+    ordinary_course(
+        root,
+        "c.Secret.password = 'hunter2'",
+        f"c.RunLimits.environment = {{'ZERO': '0', 'PYTHONPATH': {str(root / 'library')!r}}}",
+        "c.Execute.extra_arguments = ['--IPKernelApp.exec_lines=import os']",
+    )
     write_notebook(
         root / "source/ps1/problem.ipynb",
+        graded("import units\nzero = units.TWO * int(os.environ['ZERO'])", "set-up"),
         graded(ANSWER, "double", solution=True),
         graded(f"assert double(2) == 4\n{hidden('assert double(7919) == 15838')}", "mixed", 2),
-        graded("assert double(0) == 0", "open", 1),
+        graded("assert double(0) == zero", "open", 1),
         graded(hidden("assert double(-1) == -2"), "closed", 4),
         graded("'A model answer.'", "why", 3, solution=True),
     )

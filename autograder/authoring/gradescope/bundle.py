@@ -5,6 +5,7 @@ from pathlib import Path
 import msgspec
 
 from autograder.course.assignment import Assignment
+from autograder.course.files import hash_of
 from autograder.ledger.facts import Released
 from autograder.ledger.store import STORE
 
@@ -22,7 +23,7 @@ class Bundle(msgspec.Struct):
         files = {}
 
         def stored(path: Path) -> str:
-            files[name := f"{STORE}/{path.name}"] = path.read_bytes()
+            files[name := f"{STORE}/{hash_of(path)}"] = path.read_bytes()
             return name
 
         files[_INDEX] = msgspec.json.encode(self, enc_hook=stored)

@@ -3,6 +3,7 @@
 import re
 import sys
 from collections.abc import Iterator
+from dataclasses import replace
 from importlib import metadata, resources
 from pathlib import Path
 
@@ -21,7 +22,8 @@ from autograder.course.settings import (
     ignored_stderr,
 )
 from autograder.errors import BoneyardError
-from autograder.grader.notebooks import instructors_code, libraries_in
+from autograder.grader.kernels import Kernel
+from autograder.grader.notebooks import instructors_code, kernel_for, libraries_in
 from autograder.ledger.database import Ledger
 from autograder.ledger.opening import released
 from autograder.rebuild.documents import python_text
@@ -39,17 +41,19 @@ def write_autograder(ledger: Ledger, name: str) -> list[str]:
     tests = [cell.points or 0 for cell in release.cells.values() if cell.role == "test"]
     if not tests:
         raise BoneyardError(f"{name} has no test cell, so it needs no autograder on Gradescope.")
+    kernel = kernel_for(course, release)
+    release = replace(release, released={**_libraries(kernel), **release.released})
     others = [Assignment(n, ledger.release(n).lessons) for n in released(ledger) if n != name]
     files = Bundle(release, others, ledger.record.releases[name]).files()
     for folder in (Path(str(resources.files(package))) for package in HIDDEN):
-        own = {n: path for n, path in by_name(folder).items() if "__pycache__" not in n}
-        files |= {f"boneyard/{folder.name}/{n}": path.read_bytes() for n, path in own.items()}
+        own = _sources(folder, f"boneyard/{folder.name}/")
+        files |= {file: path.read_bytes() for file, path in own.items()}
     # Read as text, since a checkout on Windows may have changed their line endings.
     texts = {n: Path(__file__).with_name(n).read_text("utf-8") for n in _SCRIPTS} | {
-        **_requirements(release),
+        **_requirements(release, kernel),
         "python-version": "{}.{}\n".format(*sys.version_info),
         MARKER: f"format = {FORMAT}\nseed = {course.seed}\n",
-        SETTINGS: "".join(f"{line}\n" for line in _settings(course.config, release)),
+        SETTINGS: "".join(f"{line}\n" for line in _settings(course.config, release, kernel)),
     }
     path = course.handout(name).with_name(f"{name}-gradescope.zip")
     write_whole(path, zipped(files | {n: text.encode() for n, text in texts.items()}))
@@ -65,23 +69,44 @@ def write_autograder(ledger: Ledger, name: str) -> list[str]:
     return told
 
 
-def _settings(config: Config, release: Assignment) -> Iterator[str]:
+def _libraries(kernel: Kernel) -> dict[str, Path]:
+    """The course's own modules. Beside the notebooks, they are found on any machine."""
+    files = {}
+    for place in map(Path, kernel.libraries):
+        top = "" if str(place) in kernel.folders else f"{place.name}/"
+        files |= {place.name: place} if place.is_file() else _sources(place, top)
+    return files
+
+
+def _sources(folder: Path, top: str) -> dict[str, Path]:
+    found = by_name(folder).items()
+    return {top + n: path for n, path in found if not re.search(r"__pycache__|(^|/)\.", n)}
+
+
+def _settings(config: Config, release: Assignment, kernel: Kernel) -> Iterator[str]:
     """Only those that bear on a mark. The course's own file may need its own machine."""
     yield "from math import inf\n\nc = get_config()"
     if not all(lesson.uses_kit for lesson in release.lessons):
         yield f"c.RunLimits.memory_mb = {_NOTEBOOK_MEGABYTES}"
     for kind in (Mistakes, RunLimits, InputLimits):
         for name in sorted(config[kind.__name__].keys() & kind.class_trait_names(config=True)):
-            yield f"c.{kind.__name__}.{name} = {getattr(kind(config=config), name)!r}"
+            if name != "environment":
+                yield f"c.{kind.__name__}.{name} = {getattr(kind(config=config), name)!r}"
+    # These two name folders of the instructor's machine.
+    variables = {k: v for k, v in kernel.variables.items() if k not in ("PATH", "PYTHONPATH")}
+    yield f"c.RunLimits.environment = {variables!r}"
+    yield 'c.Execute.kernel_name = "python3"'
+    arguments = [f"--IPKernelApp.exec_lines={code}" for code in kernel.start_up]
+    yield f"c.Execute.extra_arguments = {arguments!r}"
     editable = {release.name: editable_files(config, release.name)}
     yield f"c.Autograde.exclude_overwriting = {editable!r}"
     yield f"c.Execute.timeout = {cell_seconds(config)!r}"
     yield f"c.IgnorePattern.enabled, c.IgnorePattern.pattern = True, {ignored_stderr(config)!r}"
 
 
-def _requirements(release: Assignment) -> dict[str, str]:
+def _requirements(release: Assignment, kernel: Kernel) -> dict[str, str]:
     """What Boneyard and the instructor's code import. Whatever those need is pinned as well."""
-    code = instructors_code(release)
+    code = [*kernel.start_up, *instructors_code(release)]
     for name, path in release.private.items():
         if name.endswith(".ipynb"):
             code += [text_of(cell) for cell in cells_of(path) if cell["cell_type"] == "code"]

@@ -3,12 +3,12 @@
 from functools import lru_cache
 
 from tabletop.players.block import Move
-from tabletop.players.domino_probe import FIRST_LETTER, MOVES, PARTS
+from tabletop.players.domino_probe import FIRST_LETTER, FIRST_PART, MOVES, PARTS
 from tabletop.players.matches import Duel, starts
 from tabletop.players.opponents import OPPONENTS
 
 MOVE_OF: dict[str, Move] = {chr(code): move for code, move in enumerate(MOVES, FIRST_LETTER)}
-_LETTER_OF = {part: chr(code) for code, part in enumerate(PARTS)}
+_LETTER_OF = {part: chr(code) for code, part in enumerate(PARTS, FIRST_PART)}
 # Enough for the games that sensible players reach, in about 10 kB.
 _KEPT_FOR_A_GAME = 40
 
@@ -39,7 +39,7 @@ class Book(dict[str, str | float]):
         else:
             self._latest[path[0]] = path, duel
             letters = _LETTER_OF.__getitem__
-            found = "\0".join(["".join(map(letters, part)) for part in duel.views[duel.seat]])
+            found = ",".join(["".join(map(letters, part)) for part in duel.views[duel.seat]])
         if len(self) < self._room:
             self[path] = found
         return found

@@ -10,13 +10,14 @@ from typing import Any
 PAIRS = [*product(range(7), range(7))]
 MOVES = [*product(PAIRS, (False, True))]
 FIRST_LETTER, NOT_A_MOVE = 192, "?"
-# Every tile and every turn has one too. The first letter comes between one list and the next.
-PARTS = [None, *PAIRS, *product((0, 1), [None, *PAIRS], [None, *MOVES])]
+# Every tile and every turn has one too, from among letters that `repr` need not escape.
+FIRST_PART = 0x4E00
+PARTS = [*PAIRS, *product((0, 1), [None, *PAIRS], [None, *MOVES])]
 
 
 def views_in(text: str) -> Iterator[tuple[list[Any], ...]]:
     """Each hand, board and history. Python reads this many times faster than their own text."""
-    lists = iter([[PARTS[ord(letter)] for letter in part] for part in text.split("\0")])
+    lists = iter([[PARTS[ord(x) - FIRST_PART] for x in part] for part in text.split(",")])
     return zip(lists, lists, lists, strict=True)
 
 

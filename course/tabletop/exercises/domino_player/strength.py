@@ -100,7 +100,7 @@ class _Games:
         """Make the player's move in each of these games, in one scenario if it is quick enough."""
         if "slow" in self._subject.memo:
             return self._ask_one_by_one(batch)
-        views = "\0".join([self._now[n] for n in batch])
+        views = ",".join([self._now[n] for n in batch])
         (seen,) = self._subject.observe([_PROBE.replace("VIEWS", repr(views))])
         match seen.value:
             case [str(letters), list(others)] if _is_whole(letters, others, len(batch)):
