@@ -24,10 +24,11 @@ def commit(
     only: Collection[str] | None = None,
     with_folders: bool = True,
     before_storing: Callable[[], None] = lambda: None,
-) -> None:
+) -> dict[str, list[Standing]]:
     """In one transaction: notice what others have changed, store the new facts, and write the rows.
 
     With `only`, the rows written are theirs, and those of anyone about whom something was noticed.
+    Gives the standings from which rows were written, by assignment.
     """
     with ledger.transaction() as db:
         ledger.end_batch()
@@ -46,12 +47,12 @@ def commit(
         before_storing()
         ledger.flush(db)
         if ledger.is_dry:
-            return
-        students = _write_students(ledger, changes)
+            return {}
+        students, standings = _write_students(ledger, changes), {}
         for name in filter(ledger.record.releases.__contains__, names):
             # A fact about no one student, such as a due date, is about them all.
             some = None if only is None or "" in noticed[name] else {*only, *noticed[name]}
-            _write_rows(
+            standings[name] = _write_rows(
                 ledger, changes, name, tables[name], students if some is None else some & students
             )
         gone = [s for a, s in ledger.shown if not a and s not in students]
@@ -59,6 +60,7 @@ def commit(
         for student in gone:
             del ledger.shown["", student]
         ledger.flush_shown(db, ["", *names])
+    return standings
 
 
 def write_folders(ledger: Ledger, name: str) -> None:
@@ -144,7 +146,7 @@ def _write_students(ledger: Ledger, changes: Changes) -> set[str]:
 
 def _write_rows(
     ledger: Ledger, changes: Changes, name: str, rows: Rows, students: Collection[str]
-) -> None:
+) -> list[Standing]:
     record, release, whole = ledger.record, ledger.release(name), ledger.shown_for(name)
     number = str(record.releases[name][-1].number)
     lacking = (
@@ -158,11 +160,12 @@ def _write_rows(
         rows, students = Rows(changes, name), record.students()
     due = record.due.get(name)
     changes.put("assignment", rows.assignment, duedate=due)
-    for standing in ledger.standings(name, students):
+    for standing in (standings := ledger.standings(name, students)):
         _write_submission(ledger, changes, name, rows, standing)
     whole.columns = {"id": rows.assignment.id, "release": number, "duedate": str(due or "")}
     whole.points = {key: cell.points for key, cell in release.cells.items()}
     changes.send()
+    return standings
 
 
 def _write_submission(

@@ -1,9 +1,11 @@
 """Writes each student's feedback page, and the other copies that follow from the ledger."""
 
 import hashlib
+import os
 import secrets
 import shutil
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
@@ -11,7 +13,7 @@ import msgspec
 from autograder.course.assignment import cell_key
 from autograder.course.clock import now
 from autograder.course.files import installed_digest, write_whole
-from autograder.course.folder import EXCHANGE_FILES
+from autograder.course.folder import EXCHANGE_FILES, SECRET
 from autograder.course.questions import Question, questions_of
 from autograder.course.settings import Totals
 from autograder.ledger.copies import commit, write_folders
@@ -37,8 +39,8 @@ def bring_up_to_date(ledger: Ledger, name: str) -> list[Standing]:
 
 
 def bring_all_up_to_date(ledger: Ledger, names: Collection[str] = ()) -> dict[str, list[Standing]]:
-    commit(ledger, names := names or released(ledger))
-    standings = {name: ledger.standings(name) for name in names}
+    written, students = commit(ledger, names or released(ledger)), {*ledger.record.students()}
+    standings = {n: [e for e in found if e.student in students] for n, found in written.items()}
     for name, everyone in standings.items():
         write_folders(ledger, name)
         FeedbackPages(ledger, name).write_all(everyone)
@@ -68,18 +70,23 @@ class FeedbackPages:
             course.submitted(standing.student, name),
             course.feedback(standing.student, name),
         )
-        paths = [folder / f"{each}.html" for each in self._page_names(submitted)]
-        for old in set(folder.glob("*.html")) - set(paths):
-            if _OURS in old.read_bytes():
-                old.unlink()
+        handed_in, there = _names_in(submitted), _names_in(folder)
+        paths = [folder / f"{each}.html" for each in self._page_names(handed_in)]
+        for old in there - {path.name for path in paths}:
+            if old.endswith(".html") and _OURS in (folder / old).read_bytes():
+                (folder / old).unlink()
         made_from = hashlib.sha256(msgspec.json.encode([self._shared, standing])).hexdigest()
-        if stale := [
-            p for p in paths if not (p.is_file() and made_from.encode() in p.read_bytes())
-        ]:
+        current = (p for p in paths if p.name in there and made_from.encode() in p.read_bytes())
+        if stale := {*paths}.difference(current):
             content = self._page(standing, made_from)
             for path in stale:
                 write_whole(path, content)
-        _prepare_for_exchange(submitted, folder)
+        # `nbgrader release_feedback` stops at the first student who lacks either file.
+        for file in EXCHANGE_FILES:
+            if file in handed_in:
+                shutil.copyfile(submitted / file, folder / file)
+            elif file not in there:
+                (folder / file).write_text(secrets.token_hex(32) * (file == SECRET), "utf-8")
         return paths[0]
 
     def _page(self, standing: Standing, made_from: str) -> bytes:
@@ -109,19 +116,17 @@ class FeedbackPages:
         cells = (examined and answer_cells(store, examined, question)) or []
         return [{**cell, "outputs": []} for cell in cells] if self._is_open else cells
 
-    def _page_names(self, submitted: Path) -> list[str]:
+    def _page_names(self, files: set[str]) -> list[str]:
         """Assignment List offers feedback only once every submitted notebook has a page."""
-        handed_in = sorted(path.stem for path in submitted.glob("*.ipynb"))
-        if handed_in and all((submitted / name).exists() for name in EXCHANGE_FILES):
+        handed_in = sorted(name.removesuffix(".ipynb") for name in files if name.endswith(".ipynb"))
+        if handed_in and files.issuperset(EXCHANGE_FILES):
             return handed_in
         lessons = [lesson.name for lesson in self._release.lessons]
         return ([name for name in lessons if name in handed_in] or lessons)[:1]
 
 
-def _prepare_for_exchange(submitted: Path, folder: Path) -> None:
-    """`nbgrader release_feedback` stops at the first student who lacks either file."""
-    for name, filler in zip(EXCHANGE_FILES, ("", secrets.token_hex(32)), strict=True):
-        if (submitted / name).is_file() and not (submitted / name).is_symlink():
-            shutil.copyfile(submitted / name, folder / name)
-        elif not (folder / name).exists():
-            (folder / name).write_text(filler, encoding="utf-8")
+def _names_in(folder: Path) -> set[str]:
+    """Of its ordinary files. A link could lead anywhere."""
+    with suppress(FileNotFoundError), os.scandir(folder) as entries:
+        return {each.name for each in entries if each.is_file(follow_symlinks=False)}
+    return set()
