@@ -1,7 +1,6 @@
 """The late rules: how late each attempt is, which one counts, and what slip days cover."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Self
@@ -16,6 +15,7 @@ from autograder.course.clock import (
 )
 from autograder.course.folder import Course
 from autograder.course.settings import DAY, CourseClock, LatePenalty, grading_digest
+from autograder.course.stock_settings import LatePlugin, late_plugin
 from autograder.errors import BoneyardError, with_step
 from autograder.ledger.facts import HandedIn, Upload
 from autograder.ledger.record import Record, Work
@@ -31,8 +31,8 @@ class Rules:
 
     zone: str
     late: LatePenalty
-    # Of a student, a score and the seconds late, as nbgrader's plugins are.
-    plugin: Callable[[str, float, float], float | None]
+    # The course's own, in place of `late`.
+    plugin: LatePlugin | None
     in_words: str
     grading: str
 
@@ -41,26 +41,31 @@ class Rules:
         config = course.config
         late, zone = LatePenalty(config=config), CourseClock(config=config).time_zone
         zone_named(zone or "UTC")
-        plugin, words = late.late_submission_penalty, _rule_in_words(late)
+        plugin, words = None, _rule_in_words(late)
         method = config.LateSubmissionPlugin.get("penalty_method", "none")
         if "plugin_class" in config.AssignLatePenalties or method != "none":
             from nbgrader.preprocessors import AssignLatePenalties
 
-            chosen = AssignLatePenalties(config=config).plugin_class(config=config)
-            if late.share_per_day and not isinstance(chosen, LatePenalty):
+            is_ours = issubclass(AssignLatePenalties(config=config).plugin_class, LatePenalty)
+            if late.share_per_day and not is_ours:
                 raise BoneyardError(
                     "There are two late rules: LatePenalty.share_per_day, and nbgrader's "
                     f"plugin_class or penalty_method. Take one out of {course.settings_file}."
                 )
-            plugin, words = chosen.late_submission_penalty, "The course's own late rule applies."
+            plugin, words = late_plugin(course, assignment), "The course's own late rule applies."
         return cls(zone, late, plugin, words, grading_digest(config, assignment))
 
-    def penalty(self, student: str, score: float, seconds_late: float) -> float:
-        asked = self.plugin(student, score, seconds_late) if seconds_late > 0 else 0
-        return max(0.0, min(score, float(asked or 0)))
+    def penalty(self, student: str, score: float, seconds_late: float, lesson: str) -> float:
+        """Raises `BoneyardError` if the course's own plugin fails."""
+        if seconds_late <= 0:
+            return 0.0
+        ours = self.late.late_submission_penalty(student, score, seconds_late)
+        asked = self.plugin(student, score, seconds_late, lesson) if self.plugin else ours
+        return max(0.0, min(score, asked))
 
     def charges(self, student: str) -> bool:
-        return self.penalty(student, 1.0, _YEAR) > 0
+        """A plugin is asked only about late work, as nbgrader asks it."""
+        return bool(self.plugin) or self.penalty(student, 1.0, _YEAR, "") > 0
 
     @property
     def grace(self) -> float:

@@ -109,10 +109,9 @@ class Rows:
 def write_structure(changes: Changes, release: Assignment, course_id: str) -> None:
     """Give the gradebook this release's notebooks and cells, and drop the others."""
     rows = Rows(changes, release.name)
-    if rows.assignment is None:
-        changes.put(
-            "course", next(iter(changes.select("course", id=course_id)), None), id=course_id
-        )
+    # A late plugin that opens the gradebook would add the default, and wait for our lock to do so.
+    for each in {course_id, "default_course"}:
+        changes.put("course", next(iter(changes.select("course", id=each)), None), id=each)
     owner = (
         rows.assignment.id
         if rows.assignment

@@ -9,7 +9,7 @@ from msgspec import Struct
 from autograder.course.assignment import Assignment, MarkedCell
 from autograder.course.files import short_digest
 from autograder.course.rubrics import Rubric
-from autograder.errors import cause_of, in_a_line, with_step
+from autograder.errors import BoneyardError, cause_of, in_a_line, with_step
 from autograder.ledger.facts import Adjusted, Examined, HandedIn, Marked
 from autograder.ledger.lateness import Counted, Rules, Timing, counted, late_story, with_slip_days
 from autograder.ledger.record import Record, Work
@@ -267,7 +267,10 @@ class _Assessment:
             for mark in marks if charged.seconds_late else ():
                 earned[mark.cell.lesson] = earned.get(mark.cell.lesson, 0) + (mark.earned or 0)
             late = charged.seconds_late
-            it.penalties = {n: rules.penalty(it.student, s, late) for n, s in earned.items()}
+            try:
+                it.penalties = {n: rules.penalty(it.student, s, late, n) for n, s in earned.items()}
+            except BoneyardError as error:
+                it.status, it.attention = "needs attention", [str(error)]
         if it.status == "graded":
             it.total = round(max(0, it.so_far - it.penalty + it.adjustment), 6)
         if story := late_story(found.timing, rules):

@@ -3,7 +3,6 @@
 import hashlib
 import os
 import secrets
-import shutil
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -16,6 +15,7 @@ from autograder.course.files import installed_digest, write_whole
 from autograder.course.folder import EXCHANGE_FILES, SECRET
 from autograder.course.questions import Question, questions_of
 from autograder.course.settings import Totals
+from autograder.course.stock_settings import set_permissions
 from autograder.ledger.copies import commit, write_folders
 from autograder.ledger.database import Ledger
 from autograder.ledger.lateness import last_deadline
@@ -41,9 +41,12 @@ def bring_up_to_date(ledger: Ledger, name: str) -> list[Standing]:
 def bring_all_up_to_date(ledger: Ledger, names: Collection[str] = ()) -> dict[str, list[Standing]]:
     written, students = commit(ledger, names or released(ledger)), {*ledger.record.students()}
     standings = {n: [e for e in found if e.student in students] for n, found in written.items()}
+    # A course's late plugin may look at the rows, which are only now stored.
+    standings |= {name: ledger.standings(name) for name in written if ledger.rules(name).plugin}
     for name, everyone in standings.items():
         write_folders(ledger, name)
         FeedbackPages(ledger, name).write_all(everyone)
+        set_permissions(ledger.course, name, [each.student for each in everyone])
     return standings
 
 
@@ -84,7 +87,7 @@ class FeedbackPages:
         # `nbgrader release_feedback` stops at the first student who lacks either file.
         for file in EXCHANGE_FILES:
             if file in handed_in:
-                shutil.copyfile(submitted / file, folder / file)
+                write_whole(folder / file, (submitted / file).read_bytes())
             elif file not in there:
                 (folder / file).write_text(secrets.token_hex(32) * (file == SECRET), "utf-8")
         return paths[0]
