@@ -10,20 +10,21 @@ from _thread import interrupt_main
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
+from types import FrameType
 from typing import IO, Any
 
 import msgspec
 
 from autograder.sandbox.inside import witness
-from autograder.sandbox.inside.confinement import kill_after
+from autograder.sandbox.inside.confinement import HIDDEN, kill_after
 from autograder.sandbox.inside.messages import CellRun, RunCell, receive, send
 from autograder.sandbox.inside.witness import Case, Witness
-from tabletop.engine.bench import Bench, Job, Tried
+from tabletop.engine.bench import UNCHANGED, Bench, Job, Tried
 from tabletop.engine.guard import Guard
 from tabletop.engine.observation import STOPPED, Observation
 
 _SECONDS_A_SCENARIO, _SECONDS_TO_HANG = 0.25, 0.5
-# Steps do not count the work inside a library, so heavy code is left after this much CPU time.
+# No step is counted inside compiled code, so a search is also left after this much CPU time.
 _SECONDS_A_SEARCH = 6
 _LARGEST_COPY = 2_000_000
 
@@ -107,6 +108,7 @@ class _Bench(Bench):
     def __init__(self, live: dict[str, Any], scope: dict[str, Any], data: dict[str, bytes]) -> None:
         super().__init__({k: v for k, v in scope.items() if not _is_ipythons(k)}, None)
         self._live, self._data, self._seconds = live, data, 0.0
+        self._calls: int | None = None
 
     def fresh_globals(self) -> dict[str, Any]:
         self._live.clear()
@@ -119,12 +121,37 @@ class _Bench(Bench):
     def tried(self, job: Job) -> list[Tried]:
         if self._seconds > _SECONDS_A_SEARCH:
             return []
-        began = time.process_time()
+        began, wind_up = time.process_time(), partial(kill_after, 4 * _SECONDS_A_SCENARIO)
         with Guard((), _SECONDS_A_SCENARIO, math.inf) as guard:
-            copies = self.run(job, guard, partial(kill_after, 4 * _SECONDS_A_SCENARIO))
+            if self._calls is None:
+                alone = job._replace(splices=[UNCHANGED], scenarios=job.scenarios[:1])
+                self._calls = _calls_of_libraries(partial(self.run, alone, guard, wind_up))
+            copies = self.run(job, guard, wind_up)
         kill_after(0)
         self._seconds += time.process_time() - began
-        return copies
+        more = self._calls * (1 + len(job.scenarios)) // 4
+        return [each._replace(steps=each.steps + more) for each in copies]
+
+
+def _calls_of_libraries(work: Callable[[], object]) -> int:
+    """The bench counts only the student's own loops, and one line of pandas is worth thousands."""
+    calls = 0
+
+    def count(frame: FrameType, event: str, detail: object) -> None:
+        nonlocal calls
+        calls += event.endswith("call") and _is_a_library(frame)
+
+    sys.setprofile(count)
+    try:
+        work()
+    finally:
+        sys.setprofile(None)
+    return calls
+
+
+def _is_a_library(frame: FrameType) -> bool:
+    is_ours = str(frame.f_globals.get("__name__")).startswith(HIDDEN)
+    return "-packages" in frame.f_code.co_filename and not is_ours
 
 
 def _is_ipythons(name: str) -> bool:

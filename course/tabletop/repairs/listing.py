@@ -6,12 +6,14 @@ from collections.abc import Collection, Sequence
 from difflib import SequenceMatcher
 
 from tabletop.repairs.code import Edit, Text, bound_in, first_line, last_line, parsed, walk
+from tabletop.repairs.kinds import Kind
 from tabletop.repairs.names import near
 from tabletop.repairs.syntax import error_line
 from tabletop.verdicts.model import Line, Repair
 
 _DEFINITIONS = (ast.FunctionDef, ast.ClassDef)
 _AT_THE_MARGIN = re.compile(r"(?!(else|elif|except|finally)\b)[^\s\])}#]")
+_QUOTING = (Kind.VALUE, Kind.CONSTANT, Kind.WRONG_NAME)
 _MOST_SHOWN = 12
 _MOST_SCRATCH = 10
 
@@ -48,7 +50,12 @@ class Listing:
         lines = [Line(self.lines[n].number, self.lines[n].text[:200], n in marked) for n in shown]
         words = [word if len(word) < 50 else f"{word[:45]}…" for word in edit.words]
         corrected = _changed(text, edit.applied_to(text))
-        return Repair(edit.kind.remark(*words), tuple(lines[:_MOST_SHOWN]), corrected)
+        # An earlier edit of the same line may have put there what the hint would quote.
+        theirs = "\n".join(self.lines[at].text for at in marked)
+        quoted = edit.words[0].partition("\n")[0] if edit.kind in _QUOTING and edit.words else ""
+        is_ours = quoted not in theirs and quoted in Text(text).line(edit.lines[0])
+        kind = Kind.STATEMENT if is_ours else edit.kind
+        return Repair(kind.remark(*words), tuple(lines[:_MOST_SHOWN]), corrected)
 
     def _beside(self, index: int, at: int) -> bool:
         """Is this line written on, and in the same cell?"""

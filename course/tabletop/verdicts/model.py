@@ -112,7 +112,7 @@ class Verdict:
     def cause(self) -> str | None:
         """The mistake in words, if it is known."""
         named = [self.mistake.title] if self.mistake else []
-        hints = [repair.change.hint for repair in self.repairs]
+        hints = [*dict.fromkeys(repair.change.hint for repair in self.repairs)]
         only_the_repairs = self.repairs and self.mistake == self.repairs[0].change
         return " ".join(hints if only_the_repairs else named or hints) or None
 
