@@ -1,14 +1,21 @@
 """An nbgrader course that is adopted gets stock's marks, and stock's outputs for its markers."""
 
 import json
+import re
 import shutil
+import subprocess
+import sys
+from importlib.resources import files as files_of
 
 import nbformat
 import pytest
 
 from autograder.course.folder import Course
 from tabletop.notebooks import id_of
+from tests.grading.test_ordinary_python import ORDINARY, SET_UP
+from tests.support.against_stock import COMPARED
 from tests.support.commands import (
+    REPOSITORY,
     boneyard,
     exported,
     nbgrader,
@@ -24,7 +31,7 @@ from tests.support.numpy_course import (
     richer_cells,
     stored_scores,
 )
-from tests.support.ordinary import write_notebook
+from tests.support.ordinary import graded, write_notebook
 
 RIGHT = ANSWERS | {"plot": PLOT, "why": "It smooths."}
 CLASS = {
@@ -50,9 +57,18 @@ def outputs(root, student):
     return [(o.output_type, o.get("text"), o.get("ename"), o.get("data")) for o in cell.outputs]
 
 
+def ordinary_python(*names):
+    """A test cell for each."""
+    yield graded(SET_UP, "python")
+    for name in (each.replace(" ", "_") for each in names):
+        *lines, last = ORDINARY[name.replace("_", " ")].split("\n")
+        yield graded("\n".join([*lines, f"assert {last}  # free marks"]), name, 1)
+
+
 @pytest.mark.long
 def test_a_course_that_is_part_graded_and_then_adopted(tmp_path):
-    root = numpy_course(tmp_path / "ours", *richer_cells())
+    cells = ordinary_python("pool", "subprocess", "chmod", "script")
+    root = numpy_course(tmp_path / "ours", *richer_cells(), *cells)
     write_notebook(root / "source/rain/essay.ipynb", prose("Storms.", "why", 4))
     nbgrader(root, "generate_assignment", "rain")
     for student, answers in CLASS.items():
@@ -76,8 +92,69 @@ def test_a_course_that_is_part_graded_and_then_adopted(tmp_path):
         assert outputs(root, student) == outputs(stock, student)
         assert any("image/png" in (data or {}) for *_, data in outputs(root, student))
     rows = exported(Course(root), "rain")
-    assert (rows["right"]["status"], rows["right"]["total"]) == ("graded", "19.5")
+    assert (rows["right"]["status"], rows["right"]["total"]) == ("graded", "23.5")
     assert {rows[student]["status"] for student in ("mixed", "own ways")} == {
         "waiting for manual marks"
     }
     assert stored_scores(root)["mixed"]["rain", "t4"] == 1
+
+
+def same_marks_after_adoption(root, name):
+    """Gives the status of each student."""
+    stock = shutil.copytree(root, root.with_name("stock"))
+    nbgrader(stock, "autograde", name)
+    boneyard(root, "adopt")
+    boneyard(root, "grade", name)
+    assert stored_scores(root, name) == stored_scores(stock, name) != {}
+    return {student: row["status"] for student, row in exported(Course(root), name).items()}
+
+
+@pytest.mark.wide
+def test_all_of_ordinary_python_gets_nbgraders_marks(tmp_path):
+    # These three do in the sandbox what they cannot in a kernel, or the other way about.
+    names = ORDINARY.keys() - {"stdin", "no setuid", "fork"}
+    write_notebook(tmp_path / "ours/source/ps1/a.ipynb", *ordinary_python(*sorted(names)))
+    nbgrader(root := tmp_path / "ours", "generate_assignment", "ps1")
+    shutil.copytree(root / "release/ps1", root / "submitted/ada/ps1")
+    assert same_marks_after_adoption(root, "ps1") == {"ada": "graded"}
+    assert {*stored_scores(root, "ps1")["ada"].values()} == {1}
+
+
+@pytest.mark.wide
+def test_the_course_in_nbgraders_manual_gets_its_marks(tmp_path):
+    guide, root = files_of("nbgrader") / "docs/source/user_guide", tmp_path / "ours"
+    for folder in ("source", "submitted"):
+        shutil.copytree(guide / folder, root / folder)
+    nbgrader(root, "generate_assignment", "ps1")
+    assert "needs attention" not in same_marks_after_adoption(root, "ps1").values()
+
+
+@pytest.mark.wide
+@pytest.mark.parametrize(
+    ("source", "hand_ins"),
+    [
+        ("test", "submitted-*"),
+        ("autotest-simple", "autotest-simple-*"),
+        ("autotest-hashed", "autotest-hashed-*"),
+        ("autotest-hidden", "autotest-hidden-*"),
+        ("autotest-multi", "autotest-multi-*"),
+    ],
+)
+def test_nbgraders_own_samples_get_its_marks(tmp_path, source, hand_ins):
+    samples, root = files_of("nbgrader") / "tests/apps/files", tmp_path / "ours"
+    files = {f"submitted/{each.stem}/ps1/p1.ipynb": each for each in samples.glob(hand_ins)}
+    files["source/ps1/p1.ipynb"] = samples / f"{source}.ipynb"
+    files["autotests.yml"] = samples / "autotests.yml"
+    write_files(root, {name: path.read_bytes() for name, path in files.items()})
+    nbgrader(root, "generate_assignment", "ps1")
+    same_marks_after_adoption(root, "ps1")
+
+
+@pytest.mark.wide
+def test_every_plain_notebook_in_the_suite_gets_nbgraders_marks():
+    names = ["grading/test_plain_*.py", "course/test_adopting.py", "course/test_refusals.py"]
+    modules = [path for name in names for path in (REPOSITORY / "tests").glob(name)]
+    command = [sys.executable, "-m", "pytest", "-q", "-p", "tests.support.against_stock", *modules]
+    done = subprocess.run(command, cwd=REPOSITORY, capture_output=True, encoding="utf-8")
+    assert done.returncode == 0, done.stdout
+    assert int(re.search(rf"(\d+) {COMPARED}", done.stdout)[1]) > 50

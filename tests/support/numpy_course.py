@@ -89,14 +89,14 @@ def gradebook(root):
     return Gradebook(f"sqlite:///{root / 'gradebook.db'}")
 
 
-def stored_scores(root):
+def stored_scores(root, assignment="rain"):
     """Each student's automatic marks, read with nbgrader alone."""
     with gradebook(root) as book:
         return {
             each.student_id: {
                 (n.name, g.name): g.auto_score for n in each.notebooks for g in n.grades
             }
-            for each in book.assignment_submissions("rain")
+            for each in book.assignment_submissions(assignment)
         }
 
 
