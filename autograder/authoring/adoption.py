@@ -22,6 +22,7 @@ from autograder.course.folder import (
 from autograder.course.settings import RunLimits
 from autograder.course.stock_settings import require_usable
 from autograder.errors import BoneyardError
+from autograder.grader.kernels import absent_kernels
 from autograder.grader.notebooks import kernel_for
 from autograder.ledger.opening import open_course, opened
 
@@ -54,13 +55,17 @@ def adopt(folder: Path) -> tuple[Course, bool]:
 
 def doubts_about(course: Course) -> Iterator[str]:
     """What will stop an assignment from being graded, or may make it run otherwise."""
+    absent: set[str] = set()
     for name in course.assignments():
         try:
             read = ((path.stem, read_notebook(path)) for path in course.notebooks(name))
             lessons = [Lesson(stem, nb["cells"], nb.get("metadata", {})) for stem, nb in read]
+            absent |= absent_kernels(course, [each for each in lessons if each.is_python])
             kernel_for(course, Assignment(name, lessons))
         except BoneyardError as error:
             yield f"{name} cannot be graded yet. {error}"
+    for name in sorted(absent):
+        yield f"The kernel {name!r} is not installed here, so Boneyard's own Python is used for it."
     if variables := RunLimits(config=course.config).environment:
         yield f"Students' code will see these variables of your settings: {', '.join(variables)}."
     for path in sorted(Path(get_ipython_dir(), "profile_default/startup").glob("*.*py")):

@@ -46,11 +46,7 @@ class Kernel(NamedTuple):
 def launch_of(course: Course, lessons: Sequence[Lesson]) -> tuple[dict[str, str], list[str]]:
     """The variables and the start-up code that these notebooks' kernel has."""
     config, variables = course.config, RunLimits(config=course.config).environment
-    forced = stock_setting(config, "Execute", "kernel_name", "", str)
-    names = {
-        forced or each.metadata.get("kernelspec", {}).get("name") or _OWN_KERNEL: each.name
-        for each in lessons
-    }
+    names = _kernel_names(course, lessons)
     if not (found := [_read_kernel(name, lesson, variables) for name, lesson in names.items()]):
         return variables, []
     if any(each != found[0] for each in found):
@@ -63,16 +59,30 @@ def launch_of(course: Course, lessons: Sequence[Lesson]) -> tuple[dict[str, str]
     return variables | own, [*_start_up(arguments, course)] if arguments else []
 
 
+def absent_kernels(course: Course, lessons: Sequence[Lesson]) -> set[str]:
+    """Notebooks often name one from their author's laptop. Boneyard's Python stands in."""
+    return {name for name in _kernel_names(course, lessons) if not _spec_of(name)} - {_OWN_KERNEL}
+
+
+def _kernel_names(course: Course, lessons: Sequence[Lesson]) -> dict[str, str]:
+    """Each with a notebook that uses it. To Jupyter, `python` is its own."""
+    forced = stock_setting(course.config, "Execute", "kernel_name", "", str)
+    named = {forced or e.metadata.get("kernelspec", {}).get("name"): e.name for e in lessons}
+    return {_OWN_KERNEL if name in (None, "", "python") else name: named[name] for name in named}
+
+
+def _spec_of(name: str) -> Path | None:
+    files = (file for top in jupyter_path("kernels") for file in Path(top).glob("*/kernel.json"))
+    return next((file for file in files if file.parent.name.lower() == name.lower()), None)
+
+
 def _read_kernel(
     name: str, lesson: str, variables: dict[str, str]
 ) -> tuple[dict[str, str], list[str]]:
     """Its own variables, and its arguments for IPython."""
-    files = (file for top in jupyter_path("kernels") for file in Path(top).glob("*/kernel.json"))
+    if (file := _spec_of(name)) is None:
+        return {}, []
     about = f"{lesson} uses the kernel {name!r}"
-    if (file := next((f for f in files if f.parent.name.lower() == name.lower()), None)) is None:
-        if name == _OWN_KERNEL:
-            return {}, []
-        raise BoneyardError(f"{about}, which is not installed here. Install it, {_CURE}")
     try:
         spec = json.loads(file.read_bytes())
         python, *options = spec["argv"]

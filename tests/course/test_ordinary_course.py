@@ -133,7 +133,7 @@ def test_the_course_in_nbgraders_manual_gets_its_marks(tmp_path):
 @pytest.mark.parametrize(
     ("source", "hand_ins"),
     [
-        ("test", "submitted-*"),
+        ("submitted-unchanged", "submitted-*"),
         ("autotest-simple", "autotest-simple-*"),
         ("autotest-hashed", "autotest-hashed-*"),
         ("autotest-hidden", "autotest-hidden-*"),
