@@ -118,6 +118,12 @@ class Guard:
             stopper.end_call()
             self._errors.take()
 
+    def renew(self) -> None:
+        """Inside `run`, start what counts as another call."""
+        self._stopper.begin_call()
+        sys.stdout, sys.stderr = self.output, self._errors
+        self._errors.take()
+
     def _take_over(self) -> None:
         self._undo.callback(setattr, Guard, "active", Guard.active)
         Guard.active = self
