@@ -12,6 +12,8 @@ from types import FrameType
 from typing import Any, TypeVar
 
 STUDENT_FILE = "<your "
+# Lesson 10 gives this class in a cell, and no fault is in it.
+GIVEN_CLASS = "dice_game"
 
 T = TypeVar("T")
 
@@ -31,6 +33,7 @@ def students_line(error: BaseException) -> tuple[str, int, str]:
     """
     path = traceback.walk_tb(error.__traceback__)
     places = [(frame.f_code, number) for frame, number in path if is_students(frame) and number]
+    places = [each for each in places if not each[0].co_qualname.startswith(f"{GIVEN_CLASS}.")]
     if isinstance(error, RecursionError):
         places = [place for place, times in Counter(places).items() if times > 2][:1] or places
     for code, number in places[-1:]:
