@@ -23,9 +23,9 @@ from autograder.errors import with_step
 from autograder.grader.examiner import Answers, Examination, Examiner
 from autograder.grader.losses import hindered, losses_in_exercises, losses_in_notebook
 from autograder.grader.notebooks import NotebookRunner, Runs, must_run
-from autograder.grader.plain_help import PlainHelp
+from autograder.grader.plain.help import PlainHelp
+from autograder.grader.plain.reruns import Run
 from autograder.grader.reference import References
-from autograder.grader.reruns import Run
 from autograder.grader.test_cells import Marked, autograded, mark_test, no_marks
 from autograder.ledger.results import Result
 from autograder.ledger.store import copy_files
@@ -107,18 +107,18 @@ class Grader(ExitStack):
             except (SandboxError, OSError) as error:
                 result.gradable = False
                 result.attention.append(_our_fault(error))
-        unplaced = [*self._explain(hand_in, rebuilt, result, runs)] if result.gradable else []
         failed = {
             cell_key(lesson, name): verdict
             for lesson, verdicts in result.verdicts.items()
             for name, verdict in verdicts.items()
             if not verdict.passed
         }
-        result.seen_failures += [key for key in failed if self._is_visible(key, failed[key])]
+        result.seen_failures = [key for key in failed if self._is_visible(key, failed[key])]
         result.notes, attention = rebuilt.told(
             any(map(_is_unwritten, failed.values())), bool(failed)
         )
         result.attention = [*dict.fromkeys(attention + result.attention)]
+        unplaced = [*self._explain(hand_in, rebuilt, result, runs)] if result.gradable else []
         notebooks = {
             each.name: autograded(each, rebuilt.notebooks[each.name], result, runs[each.name])
             for each in lessons

@@ -9,6 +9,7 @@ from typing import NamedTuple, Self
 from tabletop.engine.bench import UNCHANGED, Job, Tried, Workbench
 from tabletop.engine.observation import Observation, Observer
 from tabletop.repairs.code import Clues, Edit, Text, ordered
+from tabletop.repairs.kinds import Kind
 from tabletop.repairs.listing import Listing, origins_after
 from tabletop.verdicts.checks import Check, Procedure, Trial
 from tabletop.verdicts.compare import failure_of
@@ -142,8 +143,11 @@ class Change:
     @cached_property
     def repair(self) -> Repair:
         found = self.before.listing.repair(self.before.text, self.before.origins, self.edit)
-        edits = [self.edit, *(change.edit for change in self.before.changes)]
-        return replace(found, corrected=()) if any(x.is_borrowed for x in edits) else found
+        if not any(change.edit.is_borrowed for change in (self, *self.before.changes)):
+            return found
+        # Another's code is never shown, nor quoted in a hint.
+        is_theirs = all(word in self.before.listing.text for word in self.edit.words)
+        return Repair(found.change if is_theirs else Kind.STATEMENT.remark(), found.lines)
 
     @property
     def marked(self) -> set[int]:
@@ -178,7 +182,7 @@ class Version:
         return made
 
     def allows(self, edit: Edit) -> bool:
-        """Only the student's own lines are edited, and so no hint can quote another's."""
+        """Only the student's own lines are edited."""
         return self._not_theirs.isdisjoint(self.origins[number - 1] for number in edit.lines)
 
     @cached_property

@@ -8,7 +8,7 @@ import msgspec
 from autograder.course.assignment import Lesson
 from autograder.grader.examiner import Answers
 from autograder.grader.notebooks import NotebookRunner, Runs, steps_of
-from autograder.grader.plain_program import Program
+from autograder.grader.plain.program import Program
 from autograder.sandbox.inside.rerun import Told, TryFrom, Watch
 from autograder.sandbox.inside.witness import Case
 from autograder.sandbox.supervisor import Allowance, Supervisor

@@ -11,28 +11,18 @@ from typing import NamedTuple
 
 from autograder.course.assignment import Assignment, Lesson, role_of
 from autograder.grader.notebooks import NotebookRunner, Runs
-from autograder.grader.plain_cases import PlainCase, PlainTests, Topic, varied
-from autograder.grader.plain_program import Program
-from autograder.grader.reruns import Rerun, Run
+from autograder.grader.plain.cases import PlainTests, Topic
+from autograder.grader.plain.program import Program
+from autograder.grader.plain.reruns import Rerun, Run
+from autograder.grader.plain.search import Owed, owed_by, search
 from autograder.grader.test_cells import Marked
 from autograder.sandbox.inside.witness import Case
-from tabletop.engine.bench import UNCHANGED, Job, Workbench
 from tabletop.engine.observation import Observation
 from tabletop.notebooks import Cell, as_python, cells_of, id_of, text_of
-from tabletop.repairs.code import Clues
-from tabletop.repairs.outcome import Outcome
-from tabletop.repairs.versions import Evidence, Version
-from tabletop.verdicts.checks import Check, Trial
-from tabletop.verdicts.compare import failure_of
 from tabletop.verdicts.model import Failure, Verdict
 
 # One classmate's right answers, by cell id.
 Donor = Mapping[str, str]
-
-_BUDGET = 1_200_000
-_MODELS_STEPS = 300_000
-_FEWEST_FURTHER = 4
-_CLOSE, _EXACT = Trial(tolerance=1e-6), Trial(tolerance=1e-6, exact=True)
 
 
 class Explained(NamedTuple):
@@ -41,15 +31,6 @@ class Explained(NamedTuple):
     verdict: Verdict
     is_visible: bool = False
     was_searched: bool = False
-
-
-class _Owed(NamedTuple):
-    """What the model answer gives on one topic's `cases` and `further` inputs, and in how long."""
-
-    cases: list[PlainCase]
-    further: list[str]
-    seen: dict[str, Observation]
-    steps: int
 
 
 class PlainHelp:
@@ -67,7 +48,7 @@ class PlainHelp:
         self._released = {id_of(cell): text_of(cell) for cell in released}
         self._tests = PlainTests(self._cells)
         self._defined = {lesson.ids[n]: names for n, names in self._tests.defined.items()}
-        self._owed: dict[Topic, _Owed] = {}
+        self._owed: dict[Topic, Owed] = {}
 
     def explained(
         self,
@@ -85,33 +66,33 @@ class PlainHelp:
             return found
         groups = self._groups(run.cells, {self._lesson.place_of[name] for name in names})
         self._ask_the_model({topic for group in groups for topic in group})
-        programs = [self._program(run.cells, group) for group in groups]
-        searched = [(g, p) for g, p in zip(groups, programs, strict=True) if p.places]
+        programs = [(self._program(run.cells, group), group) for group in groups]
+        programs = [(program, group) for program, group in programs if program.places]
         last = max(place_of[name] for name in names)
-        edited: dict[int, str] = {}
-        with self._rerun(run, last, [program for _, program in searched]) as rerun:
+        repaired, edited = dict[str, Verdict](), dict[int, str]()
+        with self._rerun(run, last, [program for program, _ in programs]) as rerun:
             found |= {x: self._told(x, failed[x], *rerun.told(place_of[x])) for x in names}
-            repaired = dict[str, Verdict]()
-            for group, program in searched:
-                bench = rerun.workbench(program)
-                for name, verdict, texts in self._search(group, program, bench, run, donors):
-                    if name in names:
+            for program, group in programs:
+                owed, right = [self._owed[x] for x in group], self._right(program, run, donors)
+                verdicts, texts = search(program, owed, rerun.workbench(program), right)
+                edited |= texts
+                for place, verdict in verdicts:
+                    if (name := self._lesson.ids[place]) in names:
                         repaired[name] = _joined(repaired.get(name, found[name].verdict), verdict)
-                        edited |= texts
-        runs: Runs = {}
-        if edited:
-            cells = [{**x, "source": edited.get(n, text_of(x))} for n, x in enumerate(run.cells)]
-            self._runner.start_afresh(run.files)
-            runs = self._runner.run(self._lesson, cells[: last + 1], run.answers)
+        runs = self._run_with(edited, run, last) if edited else {}
         for name, verdict in repaired.items():
             place = place_of[name]
             if place not in runs or not mark(cell=run.cells[place], run=runs[place])[1].passed:
-                is_unread = _error_of(verdict) == "SyntaxError"
-                verdict = replace(
-                    verdict, repairs=(), mistake=verdict.mistake if is_unread else None
-                )
+                mistake = verdict.mistake if _error_of(verdict) == "SyntaxError" else None
+                verdict = replace(verdict, repairs=(), mistake=mistake)
             found[name] = found[name]._replace(verdict=verdict, was_searched=True)
         return found
+
+    def _run_with(self, edited: Mapping[int, str], run: Run, last: int) -> Runs:
+        """The proof: the edited notebook, run just as it was for its marks."""
+        cells = [{**x, "source": edited.get(n, text_of(x))} for n, x in enumerate(run.cells)]
+        self._runner.start_afresh(run.files)
+        return self._runner.run(self._lesson, cells[: last + 1], run.answers)
 
     def _told(self, name: str, verdict: Verdict, seen: Observation, case: Case | None) -> Explained:
         """The second run tells of the first only if it failed in the same way."""
@@ -121,9 +102,8 @@ class PlainHelp:
         failure = Failure(case.scenario, case.should, case.was, observed=first, where=case.where)
         said = f"The test says: {case.said}" if case.said and (case.was or not first.error) else ""
         note = " ".join(filter(None, [verdict.note, said]))
-        so_far = " ".join(
-            self._lesson.tests[name].asserts.lstrip().split("\n")[: case.line]
-        ).split()
+        lines = self._lesson.tests[name].asserts.lstrip().split("\n")
+        so_far = " ".join(lines[: case.line]).split()
         is_visible = bool(so_far) and self._released[name].split()[: len(so_far)] == so_far
         return Explained(replace(verdict, failure=failure, note=note), is_visible)
 
@@ -181,90 +161,16 @@ class PlainHelp:
         with self._rerun(run, 0, [*programs.values()]) as rerun:
             for topic, program in programs.items():
                 cases = [case for case in self._tests.cases if case.topic == topic]
-                bench = rerun.workbench(program)
-                self._owed[topic] = _owed(cases, program.trimmed(program.text), bench)
+                self._owed[topic] = owed_by(program, cases, rerun.workbench(program))
 
-    def _search(
-        self,
-        topics: list[Topic],
-        program: Program,
-        bench: Workbench,
-        run: Run,
-        donors: Sequence[Donor],
-    ) -> Iterator[tuple[str, Verdict, dict[int, str]]]:
-        """Each test cell with a topic that fails, what was found of that, and the edited cells."""
-        owed = [self._owed[topic] for topic in topics if self._owed[topic].cases]
-        seen = {scenario: value for each in owed for scenario, value in each.seen.items()}
-        more_steps = 5 * max((each.steps for each in owed), default=0)
-
-        def evidence_for(trials: Sequence[Trial]) -> Evidence:
-            ids = [*map(str, range(len(trials)))]
-            return Evidence(
-                [Check(ids[n], ids[n], trial, needs=ids[:n]) for n, trial in enumerate(trials)],
-                lambda scenarios: [seen[each] for each in scenarios],
-                lambda job: bench(job._replace(most_steps=job.most_steps + more_steps)),
-                _BUDGET,
-            )
-
-        first = Version(evidence_for([]), program, program.text)
-        first = first.trimmed() if program.is_readable else first
-        fails = [_failing(each, first) for each in owed]
-        trials = [_trial(each, first) for each in owed]
-        if not any(fails):
-            return
-        evidence = evidence_for(trials)
-        verdicts = Version(evidence, program, first.text).verdicts()
+    def _right(self, program: Program, run: Run, donors: Sequence[Donor]) -> list[str]:
+        """Each right answer's text for the cells of this program."""
         ids = [id_of(run.cells[place]) for place in program.places]
-        models = {id_of(cell): text_of(cell) for cell in self._cells}
-        right = ("\n".join(as_python(d[x]) for x in ids if x in d) for d in [models, *donors])
-        pairs = zip(trials, owed, fails, strict=True)
-        further = (len({*trial.visible} & {*each.further}) for trial, each, wrong in pairs if wrong)
-        clues = Clues(
-            given=sorted(program.names - program.sets),
-            donors=[*dict.fromkeys(right)],
-            is_script=True,
-            has_few_cases=min(further) < _FEWEST_FURTHER,
+        everyone = [{id_of(cell): text_of(cell) for cell in self._cells}, *donors]
+        texts = (
+            "\n".join(as_python(d[name]) for name in ids if name and name in d) for d in everyone
         )
-        outcome = Outcome(verdicts, evidence, program, clues, lambda verdict, subject: None)
-        cells = program.edited(outcome.final) if outcome.final else {}
-        for verdict, wrong in zip(outcome.explained().values(), fails, strict=True):
-            for place in dict.fromkeys(case.place for case in wrong):
-                yield self._lesson.ids[place], verdict, cells
-
-
-def _owed(cases: list[PlainCase], text: str, bench: Workbench) -> _Owed:
-    """A scenario is of use if the model gives it plain data, and the same in another order."""
-    looks = [*dict.fromkeys(case.looks for case in cases if case.looks)]
-    further = varied(looks)
-    asked = [*dict.fromkeys([*(case.stated for case in cases), *looks, *further])]
-    (once,), (again,) = (
-        bench(Job(text, [UNCHANGED], x, _MODELS_STEPS)) for x in (asked, asked[::-1])
-    )
-    both = zip(asked, once.observations, reversed(again.observations), strict=False)
-    seen = {
-        scenario: one._replace(printed="")
-        for scenario, one, other in both
-        if one == other and not one.error and "{'object'" not in repr(one.value)
-    }
-    kept = [c._replace(looks=c.looks * (c.looks in seen)) for c in cases if c.stated in seen]
-    return _Owed(kept, [x for x in further if x in seen], seen, once.steps // len(asked))
-
-
-def _failing(owed: _Owed, version: Version) -> list[PlainCase]:
-    seen = version.observe([case.stated for case in owed.cases])
-    return [case for case, each in zip(owed.cases, seen, strict=True) if each.error]
-
-
-def _trial(owed: _Owed, version: Version) -> Trial:
-    """A test that passes a value unlike the model's allows some freedom, which must be kept."""
-    stated, wrong = [case.stated for case in owed.cases], _failing(owed, version)
-    right = [case.looks for case in owed.cases if case.looks and case not in wrong]
-    seen = version.observe(right)
-    looks = [case.looks for case in owed.cases if case.looks]
-    for rule in ((_EXACT, _CLOSE) if right else (_CLOSE,)) if wrong else ():
-        if not any(failure_of(x, rule, owed.seen[x], y) for x, y in zip(right, seen, strict=True)):
-            return replace(rule, visible=[*dict.fromkeys([*looks, *stated, *owed.further])])
-    return Trial(stated)
+        return [*dict.fromkeys(texts)]
 
 
 def _error_of(verdict: Verdict) -> str:

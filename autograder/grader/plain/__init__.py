@@ -1,0 +1,1 @@
+"""Help with an ordinary notebook's failed tests: the call, the values and the line."""
