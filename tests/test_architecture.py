@@ -22,7 +22,7 @@ RUN_AS_PROGRAMS = {"ipykernel", "jupyterlab", "jupyterlite-core"}
 LAYERS = {
     "autograder": "errors course lms ledger rebuild intake sandbox exercises reports grader "
     "marking authoring stock takeover cli",
-    "tabletop": "engine notebooks drawing players verdicts repairs display panels exercises "
+    "tabletop": "turns engine notebooks drawing players verdicts repairs display panels exercises "
     "lesson workshop",
 }
 FOLDERS = {"autograder": "autograder", "solutions": "solutions", "tabletop": "course/tabletop"}

@@ -166,7 +166,7 @@ def search(
     cells = runs.answers.get(exercise.name)
     if not (cells and any(is_traceable(each.failure) for each in failing)):
         return None
-    if all(x.failure and x.failure.observed.error == "NotImplementedError" for x in failing):
+    if all(x.failure and x.failure.observed.is_outline for x in failing):
         return None
     stand_ins = runs.fairest - runs.leans_on
     given = runs.names_from(frozenset(exercise.uses))

@@ -55,10 +55,10 @@ class NotebookRunner(ExitStack):
     """Use it in a `with` statement, for any number of students."""
 
     def __init__(
-        self, config: Config, assignment: Assignment, examiner: Examiner, private: Sequence[Path]
+        self, course: Course, assignment: Assignment, examiner: Examiner, private: Sequence[Path]
     ) -> None:
         super().__init__()
-        self._config, self._assignment = config, assignment
+        self._course, self._config, self._assignment = course, course.config, assignment
         self._examiner, self._private = examiner, private
         self._models: dict[str, dict[str, str]] = {}
 
@@ -81,7 +81,7 @@ class NotebookRunner(ExitStack):
 
     @cached_property
     def _kernel(self) -> Kernel:
-        return kernel_for(Course(Path(self._config.CourseDirectory.root)), self._assignment)
+        return kernel_for(self._course, self._assignment)
 
     def _try_start_up(self, sandbox: Sandbox) -> None:
         sandbox.start_afresh(self._assignment.files)

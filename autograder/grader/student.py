@@ -19,6 +19,7 @@ from autograder.course.assignment import (
 )
 from autograder.course.folder import Course
 from autograder.course.settings import Mistakes, RunLimits, ignored_stderr
+from autograder.course.stock_settings import require_usable
 from autograder.errors import with_step
 from autograder.grader.examiner import Answers, Examination, Examiner
 from autograder.grader.losses import hindered, losses_in_exercises, losses_in_notebook
@@ -26,6 +27,7 @@ from autograder.grader.notebooks import NotebookRunner, Runs, must_run
 from autograder.grader.plain.help import PlainHelp
 from autograder.grader.plain.reruns import Run
 from autograder.grader.reference import References
+from autograder.grader.saved_outputs import for_the_marker
 from autograder.grader.test_cells import Marked, autograded, mark_test, no_marks
 from autograder.ledger.results import Result
 from autograder.ledger.store import copy_files
@@ -67,6 +69,7 @@ class Grader(ExitStack):
     ) -> None:
         super().__init__()
         assignment.require_python()
+        require_usable(course)
         self.course, self.assignment, self.others = course, assignment, others
         frozen = Path(self.enter_context(TemporaryDirectory(prefix="boneyard-release-")))
         copy_files(assignment.private, frozen)
@@ -87,7 +90,7 @@ class Grader(ExitStack):
 
     @cached_property
     def _runner(self) -> NotebookRunner:
-        runner = NotebookRunner(self.course.config, self.assignment, self._examiner, self._private)
+        runner = NotebookRunner(self.course, self.assignment, self._examiner, self._private)
         return self.enter_context(runner)
 
     def grade(self, hand_in: HandInFiles) -> Graded:
@@ -119,10 +122,11 @@ class Grader(ExitStack):
         )
         result.attention = [*dict.fromkeys(attention + result.attention)]
         unplaced = [*self._explain(hand_in, rebuilt, result, runs)] if result.gradable else []
-        notebooks = {
-            each.name: autograded(each, rebuilt.notebooks[each.name], result, runs[each.name])
-            for each in lessons
-        }
+        notebooks = {}
+        for each in lessons:
+            cells, saved = rebuilt.notebooks[each.name], rebuilt.saved.get(each.name, {})
+            shown = for_the_marker(each, cells, runs[each.name], saved)
+            notebooks[each.name] = autograded(each, cells, result, shown)
         changed = [key for key in failed if key in rebuilt.other_tests]
         ours = {"", stamp_of(lessons[0].metadata).get("course")}
         is_foreign = not rebuilt.origins <= ours
@@ -202,6 +206,9 @@ class Grader(ExitStack):
         for lesson in self.assignment.lessons:
             self._mark_tests(lesson, rebuilt, examined, runs[lesson.name], result)
             result.attention += _losses(lesson, rebuilt, runs[lesson.name], result)
+        for lesson in to_run if student else ():
+            cells = rebuilt.notebooks[lesson.name]
+            result.attention += self._runner.failed_by_the_model(lesson, cells, runs[lesson.name])
         if self._exercises:
             result.attention += losses_in_exercises(
                 self._examiner, answers, examined, files, student

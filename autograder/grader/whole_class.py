@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from autograder.course.assignment import Assignment
-from autograder.course.files import installed_digest, short_digest
+from autograder.course.files import installed_digest, short_digest, state_of
 from autograder.course.settings import RunLimits
+from autograder.course.stock_settings import excluded
+from autograder.grader.notebooks import kernel_for
 from autograder.grader.student import Graded, Grader
 from autograder.grader.workers import grade_all
 from autograder.intake import decisions
@@ -98,9 +100,11 @@ def examine(
 
     Results are stored as they come, so a run that is killed goes on from there.
     """
+    if not (students := [each for each in students if not excluded(ledger.course.config, each)]):
+        return 0
     release = ledger.release(name)
     others = [ledger.release(each) for each in released(ledger) if each != name]
-    engine = _engine_digest(release, others)
+    engine = _engine_digest(ledger, release, others)
     attempts = [*_to_examine(ledger, release, students, "" if force else engine)]
     if not attempts:
         return 0
@@ -175,6 +179,8 @@ def take_in_marks_sheet(
 def warnings_for(ledger: Ledger, name: str) -> Iterator[str]:
     if warning := unprotected(RunLimits(config=ledger.course.config)):
         yield warning
+    if left := [s for s in ledger.record.with_work(name) if excluded(ledger.course.config, s)]:
+        yield f"Not graded, by CourseDirectory.student_id_exclude or student_id: {', '.join(left)}."
     if is_edited(ledger.course, ledger.release(name)):
         yield (
             "The tests, marks or exercises have been edited, and the last release's are used. "
@@ -182,11 +188,13 @@ def warnings_for(ledger: Ledger, name: str) -> Iterator[str]:
         )
 
 
-def _engine_digest(release: Assignment, others: Sequence[Assignment]) -> str:
+def _engine_digest(ledger: Ledger, release: Assignment, others: Sequence[Assignment]) -> str:
     """Of what is worth grading again for, but holds no mark back: an upgrade, or new prose."""
     elsewhere = [c.key for each in others for c in each.cells.values() if c.role == "answer"]
     lessons = [lesson.cells for lesson in release.lessons]
-    return short_digest([installed_digest(), lessons, elsewhere if release.checks else []])
+    kernel = kernel_for(ledger.course, release)
+    machine = installed_digest(), kernel, [state_of(Path(each)) for each in kernel.libraries]
+    return short_digest([machine, lessons, elsewhere if release.checks else []])
 
 
 def _to_examine(

@@ -36,6 +36,10 @@ CASES = {
         _OUTSIDE[0] + _OUTSIDE[1].replace("\n    ", "\n"),
         "board-extend",
     ),
+    "a leftover raise": (
+        edited("domino", "_right = p", "_right = p\n        raise NotImplementedError()"),
+        "domino-ends",
+    ),
     "sorted ends": (edited("domino", "_right = p", "_right = sorted(p)"), "domino-ends"),
     "only yes rolls": (edited("play_pig", _REPLY, 'reply == "yes"'), "play_pig-replies"),
     "the first throw is not asked for": (

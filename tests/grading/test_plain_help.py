@@ -158,6 +158,11 @@ def test_classes_arrays_tables_and_variables(told):
         ("def evens", "def even", "def even(items):"),
         ("return found", "print(found)", "print(found)"),
         ("found.append", "found.apend", "found.apend(item)"),
+        (
+            "    found = []",
+            "    raise NotImplementedError()\n    found = []",
+            "raise NotImplementedError()",
+        ),
         ("found.append(item)", "items.append(item)", "items.append(item)"),
     ],
 )

@@ -61,7 +61,7 @@ class PlainHelp:
         place_of = {id_of(cell): place for place, cell in enumerate(run.cells)}
         failed = {x: self._with_its_cause(failed[x], run, place_of[x]) for x in failed}
         found = {name: Explained(verdict) for name, verdict in failed.items()}
-        names = [name for name in failed if _error_of(failed[name]) != "NotImplementedError"]
+        names = [name for name in failed if not _seen_in(failed[name]).is_outline]
         if not names or all(text_of(cell) in self._outlines for cell in run.cells):
             return found
         groups = self._groups(run.cells, {self._lesson.place_of[name] for name in names})
@@ -83,7 +83,7 @@ class PlainHelp:
         for name, verdict in repaired.items():
             place = place_of[name]
             if place not in runs or not mark(cell=run.cells[place], run=runs[place])[1].passed:
-                mistake = verdict.mistake if _error_of(verdict) == "SyntaxError" else None
+                mistake = verdict.mistake if _seen_in(verdict).error == "SyntaxError" else None
                 verdict = replace(verdict, repairs=(), mistake=mistake)
             found[name] = found[name]._replace(verdict=verdict, was_searched=True)
         return found
@@ -96,7 +96,7 @@ class PlainHelp:
 
     def _told(self, name: str, verdict: Verdict, seen: Observation, case: Case | None) -> Explained:
         """The second run tells of the first only if it failed in the same way."""
-        first = verdict.failure.observed if verdict.failure else Observation()
+        first = _seen_in(verdict)
         if case is None or seen.error != first.error:
             return Explained(verdict)
         failure = Failure(case.scenario, case.should, case.was, observed=first, where=case.where)
@@ -120,9 +120,9 @@ class PlainHelp:
 
     def _with_its_cause(self, verdict: Verdict, run: Run, place: int) -> Verdict:
         """A name is missing if the cell that was to set it failed, and that error is the news."""
-        if not verdict.failure or verdict.failure.observed.error != "NameError":
+        if (seen := _seen_in(verdict)).error != "NameError":
             return verdict
-        missing = "".join(re.findall(r"'(\w+)'", verdict.failure.observed.message)[:1])
+        missing = "".join(re.findall(r"'(\w+)'", seen.message)[:1])
         for n in (n for n in reversed(run.runs) if n < place and run.runs[n].seen.error):
             if missing in self._defined.get(id_of(run.cells[n]), ()):
                 return replace(verdict, failure=Failure("", "", "", observed=run.runs[n].seen))
@@ -173,14 +173,14 @@ class PlainHelp:
         return [*dict.fromkeys(texts)]
 
 
-def _error_of(verdict: Verdict) -> str:
-    return verdict.failure.observed.error if verdict.failure else ""
+def _seen_in(verdict: Verdict) -> Observation:
+    return verdict.failure.observed if verdict.failure else Observation()
 
 
 def _joined(verdict: Verdict, topic: Verdict) -> Verdict:
     """A test's verdict, with what the search found for one of its topics."""
     repairs = tuple(dict.fromkeys([*verdict.repairs, *topic.repairs]))
     mistake = verdict.mistake or topic.mistake or next((x.change for x in repairs), None)
-    is_unread = _error_of(topic) == "SyntaxError" and topic.failure and topic.failure.observed.line
+    is_unread = _seen_in(topic).error == "SyntaxError" and _seen_in(topic).line
     failure = topic.failure if is_unread else verdict.failure
     return replace(verdict, repairs=repairs, mistake=mistake, failure=failure)

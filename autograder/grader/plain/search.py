@@ -31,7 +31,7 @@ class Owed(NamedTuple):
 
 
 class Found(NamedTuple):
-    """A verdict on each failing topic of each test cell, and the `edited` cells, by their places."""
+    """A verdict on each failing topic of each test cell, and the `edited` cells, by place."""
 
     verdicts: list[tuple[int, Verdict]]
     edited: dict[int, str]

@@ -65,6 +65,8 @@ def _drops(code: Code, block: Block, index: int) -> Iterator[Edit]:
     splice = code.without(node.lineno, last_line(node))
     if len(block.body) == 1:
         splice = (*code.span(node), "pass")
+    if isinstance(node, ast.Raise) and "NotImplementedError" in code.of(node):
+        yield Edit(splice, Kind.LEFTOVER, 1, (node.lineno,))
     yield Edit(splice, Kind.SPARE_STEP, 3.8 if hasattr(node, "body") else 3.3, (node.lineno,))
 
 

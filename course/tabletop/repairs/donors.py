@@ -78,7 +78,7 @@ def _functions(text: str) -> list[Function]:
 
 def _twins_of(function: Function, code: Code) -> list[Function]:
     def name_of(each: Function) -> tuple[str | None, str]:
-        return each.owner and each.owner.name, each.name
+        return each.owner.name if each.owner else None, each.name
 
     found = (each for text in code.clues.donors for each in _functions(text))
     return [each for each in found if name_of(each) == name_of(function) and not each.is_unwritten]

@@ -57,6 +57,7 @@ class Kind(Enum):
         "An error is told, not raised",
         "This only tells of the error. It takes `raise` to stop, and to let the caller know.",
     )
+    LEFTOVER = "The outline's `raise` line is left in", "Delete this line, now that you have code."
     NO_RETURN = "A result is not returned", "This line works out a value, but does not return it."
     GIVES_NONE = (
         "A method that returns `None` is used as a value",

@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection, Sequence
 from difflib import SequenceMatcher
 
+from tabletop.engine.frames import GIVEN_CLASS
 from tabletop.repairs.code import Edit, Text, bound_in, first_line, last_line, parsed, walk
 from tabletop.repairs.kinds import Kind
 from tabletop.repairs.names import near
@@ -26,7 +27,8 @@ class Listing:
         split = [re.split(r"\r\n?|\n", cell) for cell in cells]
         self.lines = [Line(n, line) for cell in split for n, line in enumerate(cell, 1)]
         # The places in `lines` of those that the student did not write.
-        self.fixed: set[int] = set()
+        given_lines = [each for lines in split for each in [_is_given(lines)] * len(lines)]
+        self.fixed = {place for place, is_given in enumerate(given_lines) if is_given}
         whole = "\n".join(cells)
         self.text = "\n".join(self._without_broken_scratch(cell, whole) for cell in split)
 
@@ -93,6 +95,11 @@ class Listing:
         if name and name[1] not in self.defined and not near(name[1], self.defined):
             return "self" in block or len(re.findall(rf"\b{name[1]}\b", whole)) > 1
         return bool(name or re.search(r"\b(self|return)\b|\n\s+\S", block))
+
+
+def _is_given(cell: list[str]) -> bool:
+    heads = re.findall(r"(?m)^(?:class|def) +(\w+)", "\n".join(cell))
+    return heads == [GIVEN_CLASS]
 
 
 def origins_after(edit: Edit, before: Text, origins: Sequence[int]) -> list[int]:

@@ -84,8 +84,8 @@ def _open(
 
 
 def _is_unwritten(verdict: Verdict) -> bool:
-    error = verdict.failure.observed.error if verdict.failure else ""
-    return error in ("NotImplementedError", "SyntaxError")
+    seen = verdict.failure.observed if verdict.failure else Observation()
+    return seen.is_outline or seen.error == "SyntaxError"
 
 
 def _trials(version: Version, verdicts: dict[str, Verdict], target: str) -> Iterator[Part]:
