@@ -14,6 +14,7 @@ _HOMES = {
     "progress": "tabletop.lesson.progress",
     "rehearse": "tabletop.engine.rehearsal",
     "summary": "tabletop.lesson.progress",
+    "watch": "tabletop.lesson.checking",
 }
 
 __all__ = sorted(_HOMES)
@@ -23,5 +24,7 @@ def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'tabletop' has no attribute {name!r}")
     if name == "check":
-        import_module("tabletop.lesson.checking").number_lines()
+        import_module("tabletop.lesson.report").begin_lesson()
+    if name in ("check", "pack", "progress"):
+        import_module("tabletop.lesson.handouts").carry_work_over()
     return getattr(import_module(_HOMES[name]), name)

@@ -16,7 +16,7 @@ KIT = Path(__file__).parents[1]
 
 
 def environment(*folders: Path) -> Environment:
-    """Templates from `folders` and from the kit, with the pictures and the `code` filter."""
+    """Templates from `folders` and from the kit, with the pictures and the filters."""
     pages = Environment(
         loader=FileSystemLoader([*folders, TEMPLATES]),
         autoescape=True,
@@ -27,7 +27,7 @@ def environment(*folders: Path) -> Environment:
     )
     for draw in (backs_svg, dice_svg, line_svg, tiles_svg):
         pages.globals[draw.__name__.removesuffix("_svg")] = _as_markup(draw)
-    pages.filters["code"] = _with_code
+    pages.filters.update(code=_with_code, one_line=_on_one_line)
     return pages
 
 
@@ -63,6 +63,12 @@ def _as_markup(draw: Callable[..., str]) -> Callable[..., Markup]:
         return Markup(draw(*arguments))
 
     return drawn
+
+
+def _on_one_line(script: str) -> Markup:
+    """A script or style is saved with each output that has it, so it is kept short there."""
+    lines = (line.strip() for line in script.splitlines())
+    return Markup(" ".join(line for line in lines if not line.startswith("//")))
 
 
 @lru_cache(maxsize=256, typed=True)

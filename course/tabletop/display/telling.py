@@ -28,7 +28,8 @@ _MEANINGS = {
     "An empty list has none at all.",
     "KeyError": "The code asks a dictionary for a key that it does not have.",
     "NameError": "The code uses a name that has not been given a value.",
-    "NotImplementedError": "This part is not written yet: it still has the outline's `raise` line.",
+    "NotImplementedError": "The outline's `raise` line stops the function. "
+    "Delete it once your own code is there.",
     "PermissionError": "Graded code cannot use other files, programs or the network.",
     "RecursionError": "A function keeps calling itself, and never gets to an answer.",
     "SyntaxError": "Python cannot read this, so it could not be run. Look for a missing "
@@ -106,6 +107,8 @@ def _told(verdict: Verdict) -> _Telling:
         if verdict.repairs:
             # An error's line is often not the faulty one, and its usual meaning is a guess.
             told.sentences.clear()
+        elif verdict.mistake:
+            told.sentences = [each for each in told.sentences if each not in _MEANINGS.values()]
         section = (verdict.mistake and verdict.mistake.section) or verdict.section
         told.reread = f"Section to reread: “{section}”." if section else ""
     if verdict.note:
@@ -179,7 +182,8 @@ def error_text(seen: Observation) -> str:
     """The exception itself, in one line."""
     if seen.error == STOPPED:
         return f"stopped: {seen.message}"
-    return f"{seen.error}: {seen.message}" if seen.message else seen.error
+    kind = seen.error_class if seen.on_purpose and seen.line else seen.error
+    return f"{kind}: {seen.message}" if seen.message else kind
 
 
 def error_sentences(seen: Observation) -> list[str]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from tabletop.display.html import show, show_list
 from tabletop.display.telling import headline
 from tabletop.exercises import guide, recording, subject_in, visible_verdicts
-from tabletop.lesson.checking import NotYet, live_namespace, require_known
+from tabletop.lesson.checking import NotYet, is_the_kits, live_namespace, require_known
 from tabletop.lesson.finding import lessons_in, notebooks_with, title_of
 from tabletop.lesson.saved import clock, loose_ends, standing, with_their_uses
 
@@ -18,7 +18,8 @@ def summary(exercise: str) -> None:
         return
     require_known(exercise)
     needed = [recording(each).names for each in with_their_uses([exercise])]
-    if any(live_namespace().keys().isdisjoint(names) for names in needed):
+    is_borrowed = is_the_kits(live_namespace().get(exercise))
+    if is_borrowed or any(live_namespace().keys().isdisjoint(names) for names in needed):
         raise NotYet(
             "Python has not run your answer yet. Choose Run → Run All Above Selected Cell, "
             "then run this cell again."
