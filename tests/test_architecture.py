@@ -22,8 +22,13 @@ RUN_AS_PROGRAMS = {"ipykernel", "jupyterlab", "jupyterlite-core"}
 LAYERS = {
     "autograder": "errors course lms ledger rebuild intake sandbox exercises reports grader "
     "marking authoring stock takeover cli",
+<<<<<<< ours
     "tabletop": "turns engine notebooks drawing players verdicts repairs display panels exercises "
     "lesson workshop",
+=======
+    "tabletop": "engine notebooks drawing players verdicts repairs tracing display panels "
+    "exercises lesson workshop",
+>>>>>>> theirs
 }
 FOLDERS = {"autograder": "autograder", "solutions": "solutions", "tabletop": "course/tabletop"}
 
@@ -136,7 +141,7 @@ def test_help_is_grouped_and_gives_a_flag_no_value(tmp_path):
 def test_the_public_names():
     assert autograder.__all__ == ["Check", "Exercise", "Trial", "verify"]
     kit = ["check", "draw", "earlier", "pack", "panel", "plot", "progress", "rehearse", "summary"]
-    assert tabletop.__all__ == kit
+    assert tabletop.__all__ == [*kit, "watch"]
     opponents = {f"{name}_player" for name in ("random", "heaviest", "strong")}
     assert set(tabletop.players.__all__) == {"match", "turn_scores", "win_chance", *opponents}
     assert all(
