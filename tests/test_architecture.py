@@ -22,13 +22,8 @@ RUN_AS_PROGRAMS = {"ipykernel", "jupyterlab", "jupyterlite-core"}
 LAYERS = {
     "autograder": "errors course lms ledger rebuild intake sandbox exercises reports grader "
     "marking authoring stock takeover cli",
-<<<<<<< ours
-    "tabletop": "turns engine notebooks drawing players verdicts repairs display panels exercises "
-    "lesson workshop",
-=======
-    "tabletop": "engine notebooks drawing players verdicts repairs tracing display panels "
+    "tabletop": "turns engine notebooks drawing players verdicts repairs tracing display panels "
     "exercises lesson workshop",
->>>>>>> theirs
 }
 FOLDERS = {"autograder": "autograder", "solutions": "solutions", "tabletop": "course/tabletop"}
 

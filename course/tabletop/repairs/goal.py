@@ -201,7 +201,7 @@ class Goal:
             if version and edit.cost <= last_cost:
                 wrong = version.failing(self._evidence.probes())
                 seen = version.observe([probe.scenario for probe in wrong])
-                if all(each.is_outline for each in seen):
+                if all(each.error == "NotImplementedError" for each in seen):
                     return version
                 if not rivals:
                     last_cost, last_count = edit.cost + _FURTHER_COST, count + _FURTHER_EDITS

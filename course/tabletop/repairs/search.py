@@ -59,7 +59,7 @@ def _open(
     could not be repaired, an edit could only go round that method, and would blame a right line.
     """
     failing = {id_: v for id_, v in verdicts.items() if v.failure and id_ not in given_up}
-    failing = {id_: v for id_, v in failing.items() if clues.donors or not _is_unwritten(v)}
+    failing = {id_: v for id_, v in failing.items() if not _is_unreadable(v)}
     if not failing:
         return []
     functions = Code(version.text, clues).functions
@@ -83,9 +83,8 @@ def _open(
     ]
 
 
-def _is_unwritten(verdict: Verdict) -> bool:
-    seen = verdict.failure.observed if verdict.failure else Observation()
-    return seen.is_outline or seen.error == "SyntaxError"
+def _is_unreadable(verdict: Verdict) -> bool:
+    return bool(verdict.failure and verdict.failure.observed.error == "SyntaxError")
 
 
 def _trials(version: Version, verdicts: dict[str, Verdict], target: str) -> Iterator[Part]:
