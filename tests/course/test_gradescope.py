@@ -15,6 +15,7 @@ from tempfile import TemporaryDirectory
 import pytest
 
 import solutions
+from autograder.authoring.creation import create_course
 from autograder.authoring.gradescope.packing import write_autograder
 from autograder.authoring.synthetic import FAULTS, Work
 from autograder.course.files import by_name, zipped
@@ -257,6 +258,18 @@ def test_the_demonstrations_class_gets_the_same_marks_as_from_grade(tmp_path):
         owed = {m.cell.id: m.auto for m in each.marks if m.cell.role == "test"}
         assert scores(results) == ({} if each.attention else owed)
         assert ("score" in results) == bool(each.attention)
+
+
+@pytest.mark.wide
+def test_the_model_answers_pass_every_check_in_a_course_with_its_own_deck(tmp_path):
+    course = create_course(tmp_path / "course", seed=5)
+    for name in course.assignments():
+        results = results_for(
+            autograder_of(course, name, tmp_path), Work(course, name).solved().files()
+        )
+        assert {test["status"] for test in results["tests"]} == {
+            "passed"
+        } and "score" not in results
 
 
 @pytest.mark.wide

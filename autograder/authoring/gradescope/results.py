@@ -72,9 +72,6 @@ def _tests(
         yield _test(cell, shown if shown and agrees else bare, "visible") | points
         return
     if shown and visible.shows(lesson, cell):
-        # A note on a pass could differ when the hidden cases pass too.
-        if shown.passed and not shown.carried:
-            shown = Verdict(cell, shown.title, "passed")
         yield _test(cell, shown, "visible", " (visible cases)") | dict.fromkeys(points, 0)
     yield _test(cell, verdict, "after_published") | points
 

@@ -33,16 +33,15 @@ def run_autograder(root: Path) -> list[str]:
     user, *_ = about.get("users") or [{}]
     student = str(user.get("sid") or user.get("email") or "student")
     hand_in = HandInFiles(student, [by_name(root / "submission")])
-    with Grader(course, bundle.release, bundle.others) as grader:
+    given = course, bundle.release, bundle.others
+    with VisibleGrader(*given) as visible, Grader(*given) as grader:
+        tests = (cell for cell in bundle.release.cells.values() if cell.role == "test")
+        has_hidden = any(visible.hides(cell.lesson, cell.id) for cell in tests)
+        seen = visible.grade(hand_in) if has_hidden else None
+        visible.lend_sandboxes(grader)
         graded = grader.grade(hand_in)
-    whole = seen = graded.result
-    with VisibleGrader(course, bundle.release, bundle.others) as visible:
-        verdicts = whole.all_verdicts()
-        has_failed = not all(verdict.passed for _, _, verdict in verdicts)
-        if has_failed and any(visible.hides(lesson, cell) for lesson, cell, _ in verdicts):
-            seen = visible.grade(hand_in).result
         found = _standing(course, bundle, student, graded, about)
-        results = results_of(found, whole, seen, visible)
+        results = results_of(found, graded.result, (seen or graded).result, visible)
     write_whole(root / "results/results.json", json.dumps(results, indent=1).encode())
     held = [f"Held, with {found.so_far:g} earned so far."] if found.attention else []
     return [*held, *found.reasons]

@@ -6,10 +6,11 @@ from dataclasses import replace
 from autograder.course.assignment import Assignment, Lesson, same_words
 from autograder.course.folder import Course
 from autograder.exercises._exercise import Exercise
+from autograder.grader.examiner import Examiner
 from autograder.grader.reference import References
 from autograder.grader.student import Grader
 from tabletop.notebooks import cells_of, id_of, statements_in, text_of
-from tabletop.verdicts.checks import Check, exercise_of, visible_part
+from tabletop.verdicts.checks import Check, Procedure, exercise_of, visible_part
 
 
 class _VisibleReferences(References):
@@ -20,18 +21,25 @@ class _VisibleReferences(References):
     def exercise(self, name: str) -> Exercise:
         if name not in self._exercises:
             whole = self.whole.exercise(name)
-            self._exercises[name] = replace(whole, checks=[*map(visible_part, whole.checks)])
+            self._exercises[name] = replace(whole, checks=[*map(_visible_part, whole.checks)])
         return self._exercises[name]
 
 
 class VisibleGrader(Grader):
-    """Its sandbox is its own, so no code can carry a hidden case into what the student is shown."""
+    """Use it first, so that no code can carry a hidden case into what the student is shown."""
 
     def __init__(self, course: Course, release: Assignment, others: Sequence[Assignment]) -> None:
         lessons = [_as_given(lesson, release) for lesson in release.lessons]
         super().__init__(course, replace(release, lessons=lessons), others)
         self._release = release
         self.references: _VisibleReferences = _VisibleReferences(self.references)
+
+    def lend_sandboxes(self, grader: Grader) -> None:
+        """Those that have been started, which takes longer than most grading does."""
+        if ours := vars(self).get("_examiner"):
+            grader._examiner = Examiner(ours.sandbox, grader.references, ours.carry_forward)
+        if "_runner" in vars(self):
+            grader._runner.sandbox = self._runner.sandbox
 
     def shows(self, lesson: str, cell: str) -> bool:
         """Has this test a visible part?"""
@@ -47,6 +55,15 @@ class VisibleGrader(Grader):
             or not same_words(given.asserts, whole.asserts)
             or any(_has_hidden(check) for each in exercises for check in each.checks)
         )
+
+
+def _visible_part(check: Check) -> Check:
+    """The students' kit has the course's deck of house rules, and the installed kit has not."""
+    shown = visible_part(check)
+    if isinstance(main := check.main, Procedure) and (grading := main.hidden.get("grading")):
+        only_the_deck = {"grading": grading._replace(more=lambda card, part: ())}
+        return replace(shown, main=replace(main, hidden=only_the_deck))
+    return shown
 
 
 def _has_hidden(check: Check) -> bool:
