@@ -24,6 +24,7 @@ from autograder.errors import BoneyardError
 from autograder.sandbox import processes
 
 _OWN_KERNEL = "python3"
+_SCRIPTS = Path(sys.executable).parent.resolve()
 _IPYKERNEL = re.compile(r"(-(X\S+|[sEuB]) )*-m ipykernel(_launcher)? -f \{connection_file\}")
 _CURE = f'or set c.Execute.kernel_name = "{_OWN_KERNEL}" to use the Python that Boneyard runs in.'
 _START_UP = {"exec_lines", "exec_files", "extensions", "extra_extensions", "code_to_run"}
@@ -103,9 +104,9 @@ def _read_kernel(
 
 def _is_our_python(command: str) -> bool:
     """Jupyter takes a bare name for its own. An environment is told by its folder, not its link."""
-    path = Path(command)
-    is_here = command == path.name or path.parent.resolve() == Path(sys.executable).parent.resolve()
-    return is_here and path.name.startswith("python")
+    if (path := Path(command)).name == command:
+        return command in ("python", "python3", "python{}.{}".format(*sys.version_info))
+    return path.name.startswith("python") and path.parent.resolve() == _SCRIPTS
 
 
 def _start_up(arguments: list[str], course: Course) -> Iterator[str]:

@@ -187,6 +187,7 @@ def variables() -> dict[str, str]:
         "PYTHONUTF8": "1",
         "NBGRADER_EXECUTION": "autograde",
         "USER": "student",
+        "GIT_CONFIG_NOSYSTEM": "1",
         "PIP_NO_INDEX": "1",
         "MPLBACKEND": "agg",
         "OMP_NUM_THREADS": "1",

@@ -47,6 +47,9 @@ ORDINARY = {
     "database": "import sqlite3\ndb = sqlite3.connect('a.db'); db.execute('create table t (n)')\n"
     "db.commit()\nos.path.getsize('a.db') > 0",
     "about itself": "import getpass, psutil\ngetpass.getuser() and psutil.Process().cpu_times()",
+    "a task": "task = asyncio.get_running_loop().create_task(asyncio.sleep(0))\nnot task.done()",
+    "await": "got = await asyncio.gather(asyncio.sleep(0, 1))\ngot == [1]",
+    "arguments": "import argparse\nargparse.ArgumentParser().parse_known_args()[1][0] == '-f'",
     "fork": "if os.fork(): os.wait()\nTrue",
     "stdin": "import io\nsys.stdin = io.StringIO('5')\ninput() == '5'",
     "no reply": "try: got = input()\nexcept Exception: got = 1\ngot",

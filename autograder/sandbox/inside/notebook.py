@@ -56,7 +56,7 @@ def serve(requests: IO[bytes], replies: IO[bytes], settings: Settings, rules: in
     confinement.hide_the_project()
     sys.modules["__main__"] = shell.user_module
     shell.capture()
-    shell.outputs.overhear()
+    shell.become_kernel()
     # So that grading again gives the same marks.
     for generator in filter(None, [random, sys.modules.get("numpy.random")]):
         generator.seed(0)

@@ -1,5 +1,6 @@
 """IPython as Jupyter's kernel sets it up, with its outputs kept in a list in place of a socket."""
 
+import asyncio
 import base64
 import builtins
 import getpass
@@ -14,6 +15,7 @@ import warnings
 from contextlib import suppress
 from typing import IO, Any, Literal, Self
 
+from IPython.core.async_helpers import get_asyncio_loop
 from IPython.core.displayhook import DisplayHook
 from IPython.core.displaypub import DisplayPublisher
 from IPython.core.interactiveshell import InteractiveShell
@@ -156,6 +158,7 @@ class ZMQInteractiveShell(InteractiveShell):
     hides_tracebacks = False
     refused = ""
     unanswered = 0
+    loop: asyncio.AbstractEventLoop | None = None
 
     @classmethod
     def make(cls, home: str) -> Self:
@@ -173,6 +176,21 @@ class ZMQInteractiveShell(InteractiveShell):
         sys.stdin = io.StringIO()
         warnings.showwarning = self._show_warning
         vars(builtins)["input"] = vars(getpass)["getpass"] = self._input
+
+    def become_kernel(self) -> None:
+        """Only in a student's own process, since no two may share these."""
+        self.outputs.overhear()
+        self.loop = get_asyncio_loop()
+        sys.argv = ["ipykernel_launcher.py", "-f", "kernel.json"]
+
+    async def run_cell_async(self, *arguments: Any, **options: Any) -> Any:
+        """A kernel's loop is running even in a cell with no `await`, which may start a task."""
+        before = asyncio._get_running_loop()
+        asyncio._set_running_loop(before or self.loop)
+        try:
+            return await super().run_cell_async(*arguments, **options)
+        finally:
+            asyncio._set_running_loop(before)
 
     def _input(self, prompt: object = "", stream: object = None) -> str:
         """A test may have put replies in `sys.stdin`, and code may have a plan for no reply."""
