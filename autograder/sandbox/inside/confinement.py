@@ -21,7 +21,7 @@ from autograder.sandbox.inside import landlock, seccomp
 from autograder.sandbox.inside.landlock import checked, libc
 from autograder.sandbox.inside.messages import Settings
 from autograder.sandbox.inside.other_user import become_user
-from autograder.sandbox.inside.warden import go_under_watch
+from autograder.sandbox.inside.warden import ADOPT_ORPHANS, go_under_watch
 from tabletop.engine.observation import CourseImportError
 from tabletop.engine.rehearsal import rehearse
 
@@ -47,6 +47,8 @@ def shared_rules(settings: Settings) -> int | None:
     """The part of isolation that a fork server can prepare once."""
     if not settings.isolate:
         return None
+    # A warden's children come to the server when it is killed. A container may reap no orphan.
+    _prctl(ADOPT_ORPHANS, 1)
     readable, private = ([*map(Path, each)] for each in (settings.readable, settings.private))
     return landlock.shared_ruleset(readable, private, Path(settings.scratch))
 

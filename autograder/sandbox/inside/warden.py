@@ -23,14 +23,14 @@ from autograder.sandbox.inside.landlock import checked, libc
 
 _RECEIVE, _SEND, _ADD_FILE = 0xC0502100, 0xC0182101, 0x40182103
 _HERE, _NO_FOLLOW = -100, 0x100
-_SET_DUMPABLE, _ADOPT_ORPHANS = 4, 36
+_SET_DUMPABLE, ADOPT_ORPHANS = 4, 36
 _SHARED_MEMORY = b"/dev/shm/"
 
 
 def go_under_watch(folder: Path) -> bool:
     """Fork, and return only in the child. False if the system lets no calls be passed on."""
     ours, theirs = socket.socketpair()
-    libc().prctl(_ADOPT_ORPHANS, ctypes.c_ulong(1))
+    libc().prctl(ADOPT_ORPHANS, ctypes.c_ulong(1))
     with ours, theirs:
         if child := os.fork():
             theirs.close()
