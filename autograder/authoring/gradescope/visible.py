@@ -38,8 +38,8 @@ class VisibleGrader(Grader):
         """Those that have been started, which takes longer than most grading does."""
         if ours := vars(self).get("_examiner"):
             grader._examiner = Examiner(ours.sandbox, grader.references, ours.carry_forward)
-        if "_runner" in vars(self):
-            grader._runner.sandbox = self._runner.sandbox
+        if (runner := vars(self).get("_runner")) and "sandbox" in vars(runner):
+            grader._runner.sandbox = runner.sandbox
 
     def shows(self, lesson: str, cell: str) -> bool:
         """Has this test a visible part?"""
