@@ -10,6 +10,7 @@ import os
 import sys
 from importlib import import_module
 from pathlib import Path
+from traceback import walk_stack
 from types import SimpleNamespace
 from typing import Any
 
@@ -84,5 +85,6 @@ def _show_marks_as_they_are(handler: Any) -> None:
     handler.gradebook = property(gradebook)
 
 
-# The settings may fail before they come to `connect`.
-_check_before_converting()
+# Settings that import this may fail before they come to `connect`.
+if any(f.f_code.co_filename.endswith("nbgrader_config.py") for f, _ in walk_stack(sys._getframe())):
+    _check_before_converting()

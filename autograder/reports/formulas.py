@@ -8,9 +8,9 @@ from html import escape, unescape
 from xml.etree.ElementTree import tostring
 
 # No formula goes past a blank line or the end of an HTML element. `$5 to $10` is money.
-_TEX = r"(?:(?!\n\s*\n|</\w)(?:\\.|[^\\`])){1,20000}?"
+_TEX = r"(?:(?!\n\s*\n|</\w)(?:\\.|[^\\`])){1,8000}?"
 _FORMULA = re.compile(
-    rf"""(?sx) (?P<ticks>`+|~~~+) .+? (?P=ticks) | \\\$
+    rf"""(?sx) (?<![`~]) (?P<ticks>`++|~~~++) .+? (?P=ticks) | \\\$
     | \$\$ (?P<block>{_TEX}) \$\$ | \\\\\[ (?P<bracketed>{_TEX}) \\\\\]
     | (?P<environment> \\begin\{{(?P<name>\w+\*?)\}} {_TEX} \\end\{{(?P=name)\}} )
     | (?<!\d) \$ (?P<inline>(?>{_TEX} (?=\$))) \$ (?!\d | (?<=\s\$)\$)
@@ -22,6 +22,8 @@ _SPELLINGS = {
     r"\\end\{eqnarray\*?\}": r"\\end{array}",
     r"\{(aligned|flalign\*?)\}": "{align*}",
     r"\{(gather|gathered|multline)\*?\}": "{matrix}",
+    # Browsers break no line but between a table's rows.
+    r"(?s)\A(?!.*\\(?:begin|substack)).*\\\\.*": r"\\begin{matrix}\g<0>\\end{matrix}",
     r"\\label\{[^{}]*\}": "",
 }
 # A few macros can expand without end.

@@ -141,6 +141,8 @@ def tags_in(rendered):
         ("<details><summary>Hint</summary>\n\n**Go**\n</details>", "summary p strong", "Go"),
         ("<h1>Big</h1>\n\n# Too", "^p strong p strong$", "Big Too"),
         ("From $5 to $10\n\nor 5$ to 6$", "^p p$", "From $5 to $10 or 5$ to 6$"),
+        (r"$$x=1 \\ y=2$$", "mtr .*mtr", "x=1y=2"),
+        ("a " + "`" * 20000, "^p$", "```"),
         ("It is $9.\n$$x$$", "^p br math", "It is $9. x"),
         ("`$a$` \\$b$\n\n    $c<d$\n\n```\n$e$\n```", "^p code pre code pre$", "$b$ $c<d$ $e$"),
         ("<class 'int'> if a<b and c>d", "^p$", "<class 'int'> if a<b and c>d"),
