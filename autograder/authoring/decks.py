@@ -14,10 +14,12 @@ from tabletop.exercises.house_pig.cards import DECK, Card, card_for, deck_text, 
 from tabletop.exercises.house_pig.judging import plays
 from tabletop.notebooks import id_of, notebook_with, text_of
 from tabletop.verdicts.subjects import live_subject
+from tabletop.workshop import card_output
 
 # The seed of the deck in the project's own kit, which is public, as is its model answer.
 BUNDLED_SEED = 0
 MODEL_ID = "teacher"
+_SHOW_CARD = "show_card(house_pig.my_id)"
 _CARDS_OWN = re.compile(rf'(?s)(    my_id = "{MODEL_ID}"[^\n]*\n).*?(?= *### END SOLUTION)')
 
 
@@ -54,11 +56,18 @@ def require_fair(deck: list[Card]) -> None:
 
 
 def write_model_answer(lesson: Path, card: Card) -> None:
+    """The lesson's saved picture of the card follows, since nbval compares it."""
     notebook = read_notebook(lesson)
+    before = json.dumps(notebook)
     cell = next(cell for cell in notebook["cells"] if id_of(cell) == NAME)
     text = _CARDS_OWN.sub(lambda old: f"{old[1]}{methods_for(rules_of(card))}\n\n", text_of(cell))
-    if text != text_of(cell):
-        cell["source"] = text.splitlines(keepends=True)
+    cell["source"] = text.splitlines(keepends=True)
+    for each in notebook["cells"]:
+        for output in each.get("outputs", ()) if text_of(each) == _SHOW_CARD else ():
+            shown = card_output(card, MODEL_ID).items()
+            if output["output_type"] == "display_data":
+                output["data"] = {kind: data.splitlines(keepends=True) for kind, data in shown}
+    if json.dumps(notebook) != before:
         write_notebook(lesson, notebook)
 
 

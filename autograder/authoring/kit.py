@@ -61,6 +61,9 @@ def write_kit(course: Course, assignments: Iterable[str], target: Path) -> None:
     ignore = _caches if uses_the_games(course, assignments) else _caches_and_games
     installed = Path(tabletop.__file__).parent
     shutil.copytree(installed, target, ignore=ignore, copy_function=shutil.copyfile)
+    # No part of lesson 10's game goes out with lesson 6.
+    if not re.search(rf"\b{KIT}\b.*\bturns\b", _code(_code_cells(course, assignments))):
+        (target / "turns.py").unlink()
     own = set(exercises_used(course, assignments)).intersection(added_names(course.root))
     record_visible_checks(target, course.root, sorted(own))
 

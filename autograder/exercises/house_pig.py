@@ -1,5 +1,6 @@
 """The checks on `house_pig`. Each course folder has a deck of its own, which `release` draws."""
 
+import inspect
 from functools import cache, partial
 from pathlib import Path
 
@@ -8,12 +9,15 @@ from autograder.errors import BoneyardError
 from autograder.exercises._deck import further_endings
 from autograder.exercises._exercise import Exercise, source_of
 from solutions import house_pig
+from tabletop import turns
+from tabletop.engine.loading import Source
 from tabletop.exercises.house_pig.cards import DECK, Card, read_deck
 from tabletop.exercises.house_pig.judging import Grading
 from tabletop.verdicts.checks import Check, Procedure
 
 NAME = "house_pig"
 _JUDGING = "tabletop.exercises.house_pig.judging"
+_TURNS = Source(turns.__name__, (inspect.getsource(turns),), True, ("turn_keeper",))
 _PARTS = [
     *((f"rule{n}", f"house_pig keeps rule {n} of your card", f"Rule {n}") for n in (1, 2, 3)),
     ("together", "house_pig keeps all three rules in whole games", "All together"),
@@ -46,4 +50,4 @@ def for_course(root: Path | None) -> Exercise:
         Check(f"{NAME}-{id_}", title, Procedure(f"{_JUDGING}:keeps", {"part": n}, hidden), section)
         for n, (id_, title, section) in enumerate(_PARTS)
     ]
-    return Exercise(NAME, source_of(house_pig), [extends, *keeps])
+    return Exercise(NAME, source_of(house_pig), [extends, *keeps], given=[_TURNS])

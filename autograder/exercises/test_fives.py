@@ -1,6 +1,7 @@
 """The checks on a student's tests of `fives`: the lesson's suspects, and as many more."""
 
 import inspect
+import re
 
 from autograder.exercises import _further_suspects
 from autograder.exercises._exercise import Exercise, source_of
@@ -15,10 +16,9 @@ _KINDS = {
     "sharing": ("share what they should not", "Sharing"),
 }
 _OTHERS = [name for names in _further_suspects.BY_KIND.values() for name in names]
-_FURTHER = {
-    "more": "\n".join(inspect.getsource(getattr(_further_suspects, name)) for name in _OTHERS),
-    "others": _OTHERS,
-}
+# It runs after the text of `builds`, and so needs no import of the kit.
+_MORE = re.sub(r"(?m)^from tabletop\..*$", "", inspect.getsource(_further_suspects))
+_FURTHER = {"more": _MORE, "others": _OTHERS}
 
 EXERCISE = Exercise(
     "test_fives",

@@ -28,13 +28,13 @@ class Answer:
         return f"{self.exercise}: {self.name}"
 
     def verdicts(self, examiner):
-        return examine(examiner, self.exercise, **self._cells()).verdicts
+        return examine(examiner, self.exercise, **self.cells()).verdicts
 
     def passes_visible_checks(self):
-        subject = subject_in(live(**self._cells()), self.exercise)
+        subject = subject_in(live(**self.cells()), self.exercise)
         return all(verdict.passed for verdict in visible_verdicts(self.exercise, subject))
 
-    def _cells(self):
+    def cells(self):
         code = self.code or MODELS[self.exercise]
         for old, new in self.edits:
             assert old in code, f"{self} has no {old!r}"

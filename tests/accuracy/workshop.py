@@ -1,5 +1,7 @@
 """Right and wrong answers to the workshop's three exercises, and what the checks make of them."""
 
+import re
+
 from autograder.exercises._deck import rules_of
 from tabletop.exercises import subject_in, visible_verdicts
 from tabletop.exercises.house_pig.cards import read_deck
@@ -84,6 +86,37 @@ _SLIPS = {
     "head start": [("self.scores[1] =", "self.scores[0] =")],
 }
 
+# The slips of inheritance: a kind of rule, a substitution in its right answer, and its name.
+INHERITANCE_SLIPS = [
+    ("pair", r"\(dice_game\)", "", "no-base-class"),
+    ("pair", "def points", "def point", "override-misspelt"),
+    ("fine", "def bust", "def go_bust", "override-misspelt"),
+    ("minimum", "def may_hold", "def can_hold", "override-misspelt"),
+    ("head start", "def __init__", "def _init_", "override-misspelt"),
+    ("fine", r"super\(\).bust", "super.bust", "super-not-called"),
+    ("head start", r"super\(\).__init__", "super.__init__", "super-not-called"),
+    ("pair", r"super\(\).__repr__", "super.__repr__", "super-not-called"),
+    ("toll", r"\.bank\(", ".bank(self, ", "self-given-to-super"),
+    ("fine", "0, self.scores", "0, super().scores", "attribute-of-super"),
+    ("head start", r"super\(\).__init__.*", "", "base-not-initialised"),
+    ("head start", "target=50", "target", "default-lost"),
+    ("pair", "self, face", "self", "parameters-differ"),
+    ("ceiling", r"must_stop\(self", "must_stop(self, face", "parameters-differ"),
+    ("pair", r"super\(\).points", "self.points", "self-for-super"),
+    ("pair", r"super\(\).__repr__\(\)", "repr(self)", "self-for-super"),
+    ("pair", r"super\(\).__repr__\(\)", 'f"{self}"', "self-for-super"),
+    ("fine", r"(.*max.*\n)(.*bust\(\))", r"\2\n\1", "super-too-early"),
+    (
+        "wild face",
+        r"(return \d+) (if .*) else (.*)",
+        r"\2: \1\n        \3",
+        "override-returns-nothing",
+    ),
+    ("greed", r"return .*is_bust.* or (.*)", r"if \1: return True", "override-returns-nothing"),
+    ("fine", r"\.bust\(\)", ".bust", "base-not-called"),
+    ("bump", r"super\(\).bank.*", "", "base-not-called"),
+]
+
 
 def _verdicts(examiner, name, *cells):
     return examiner.examine({name: cells}, [name]).verdicts.values()
@@ -93,6 +126,12 @@ def _passes(verdicts):
     return all(each.passed for each in verdicts)
 
 
+def wrong_repairs():
+    faulty, joint, repaired = MODELS["fives"].rpartition("class fives:")
+    assert all(old in repaired for old, _ in _WRONG_REPAIRS)
+    return [(new, faulty + joint + repaired.replace(old, new)) for old, new in _WRONG_REPAIRS]
+
+
 def slipped_cards():
     """Each slip, in the answer to each card of the bundled deck that has its kind of rule."""
     for card in read_deck():
@@ -100,6 +139,15 @@ def slipped_cards():
             for old, new in _SLIPS[kind]:
                 assert old in card_answer(card), (kind, old)
                 yield f"card {card.number}, {kind}: {new}", card_answer(card).replace(old, new)
+
+
+def slipped_inheritance():
+    """Each slip, in the answer to the first card that has its kind of rule, and its name."""
+    for kind, old, new, name in INHERITANCE_SLIPS:
+        code = next(card_answer(card) for card in read_deck() if kind in dict(rules_of(card)))
+        code, count = re.subn(old, new, code, count=1)
+        assert count, old
+        yield code, name
 
 
 def rows(examiner):
@@ -114,9 +162,7 @@ def rows(examiner):
 
     tests = [(t, not earns(_verdicts(examiner, "test_fives", t))) for t in WORTHLESS_TESTS]
     yield row("Tests that prove nothing, and earn nothing", tests)
-    faulty, joint, repaired = MODELS["fives"].rpartition("class fives:")
-    assert all(old in repaired for old, _ in _WRONG_REPAIRS)
-    repairs = [(new, faulty + joint + repaired.replace(old, new)) for old, new in _WRONG_REPAIRS]
+    repairs = wrong_repairs()
     yield row(
         "Wrong repairs of fives caught",
         [(name, not _passes(_verdicts(examiner, "fives", code))) for name, code in repairs],

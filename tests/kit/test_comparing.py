@@ -116,3 +116,47 @@ def test_an_answer_must_define_only_the_names_that_scenarios_use():
     trial = Trial(["x = 2\nmean(x).helper"], ["[mode() + LIMIT for _ in 'a']"])
     exercise = Exercise("stats", reference, [Check("stats-all", "All", trial)])
     assert set(exercise.names) == {"LIMIT", "mean", "mode"}
+
+
+def prompt_passes(form):
+    """With players, banks and turn totals that are the same number, and that are not."""
+
+    def asked(form):
+        states = [(0, 0, 6), (1, 0, 5), (0, 11, 0), (1, 7, 1), (1, 1, 4), (0, 12, 4)]
+        return Observation([["ask", form.format(p=p, b=b, t=t), "y"] for p, b, t in states])
+
+    trial = Trial(compare="pig prompts")
+    return not failure_of("", trial, asked("Player {p}: ({b}, {t}) Rolling? (Y) "), asked(form))
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "{p} {b} {t}",
+        "({p}, {b}, {t})",
+        "Player {p}: {b}, {t} Rolling? (Y) ",
+        "Player {p}: {b} {t} Do you want to roll?",
+        "Player {p}'s turn - {b}/{t}. Again?",
+        "P{p} [{b}+{t}]> ",
+        "Player {p} has {b} and {t}: roll or hold?",
+        "{b} | {t} | player {p}",
+    ],
+)
+def test_the_bare_numbers_of_a_prompt_must_be_in_order(form):
+    assert prompt_passes(form) and not prompt_passes(form.format(p="{p}", b="{t}", t="{b}"))
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "Player {p}: {t} at risk, {b} safe",
+        "Player {p}: at risk {t} ({b})",
+        "Player {p}: {t} ({b} safe)",
+        "Player {p}: +{t} ({b})",
+        "Player {p}: {t}/{b} (turn/bank)",
+        "Player {p}, turn/bank: {t}/{b}",
+        "At risk: {t}. Player {p}: {b}",
+    ],
+)
+def test_a_prompt_that_says_which_number_is_which_may_have_any_order(form):
+    assert prompt_passes(form)

@@ -1,6 +1,5 @@
 """The model answers, as text and as live classes."""
 
-import inspect
 import linecache
 from itertools import count
 
@@ -8,9 +7,9 @@ from autograder.authoring.synthetic import model_answers
 from autograder.course.folder import bundled
 from autograder.exercises._deck import rules_of
 from autograder.exercises._house_rules import methods_for
-from solutions.house_pig import dice_game
 from tabletop.exercises.house_pig.cards import card_for
 from tabletop.exercises.house_pig.judging import kits_deck
+from tabletop.notebooks import cells_of, id_of, text_of
 
 MODELS = {
     name: text
@@ -20,7 +19,8 @@ MODELS = {
 # The workshop's exercises have no single reference, so they have tests of their own.
 WORKSHOP = ["test_fives", "fives", "house_pig"]
 EXERCISES = [name for name in MODELS if not name.endswith("_why") and name not in WORKSHOP]
-BASE = inspect.getsource(dice_game)
+_LESSON_10 = cells_of(bundled("source") / "workshop" / "10-house-rules.ipynb")
+BASE = next(text_of(cell) for cell in _LESSON_10 if id_of(cell) == "dice_game")
 # The cell as students get it.
 FAULTY_FIVES = MODELS["fives"].partition("return [(1, 1)], [2]")[0] + "raise NotImplementedError()"
 

@@ -1,8 +1,12 @@
 """Lesson 10: the deck, the marks on each card, and a course's own seed."""
 
 import html
+import inspect
 import re
+import subprocess
+import sys
 import zipfile
+from random import Random
 
 import pytest
 
@@ -11,10 +15,14 @@ from autograder.authoring.synthetic import Work
 from autograder.exercises._deck import rules_of
 from autograder.exercises._house_rules import KINDS, class_for
 from autograder.exercises.house_pig import deck_path
-from tabletop.exercises import new_panel, subject_in, visible_verdicts
+from solutions import house_pig as reference
+from tabletop import turns
+from tabletop.display.telling import as_text
+from tabletop.exercises import new_panel, recording, subject_in, visible_verdicts
 from tabletop.exercises.house_pig.cards import DECK, card_for, read_deck
-from tests.accuracy.workshop import slipped_cards
-from tests.support.answers import MODELS, card_answer, id_for, live_workshop, with_base
+from tabletop.lesson.faulty_line import explained
+from tests.accuracy.workshop import slipped_cards, slipped_inheritance
+from tests.support.answers import BASE, MODELS, card_answer, id_for, live_workshop, with_base
 from tests.support.commands import boneyard, exported, feedback_page, hand_in
 
 CARDS = read_deck()
@@ -99,6 +107,44 @@ def test_the_text_must_come_from_super(examiner):
     assert [each.passed for each in verdicts(examiner, code)] == [False, *[True] * 4]
 
 
+@pytest.mark.parametrize(("code", "name"), [*slipped_inheritance()])
+def test_each_slip_of_inheritance_is_named_and_the_given_class_never_blamed(code, name):
+    found = visible_verdicts("house_pig", subject_in(live_workshop(house_pig=code), "house_pig"))
+    assert {each.mistake.id for each in found if each.mistake} == {name}
+    assert "in `dice_game" not in "".join(map(as_text, found))
+
+
+@pytest.mark.parametrize("slip", ["super().points(face)", "return super().point(face)"])
+def test_the_line_that_is_found_is_the_students_own(examiner, slip):
+    card = next(card for card in CARDS if "wild face" in dict(rules_of(card)))
+    code = re.sub(r"(return \d+) (if .*) else .*", rf"\2: \1\n        {slip}", card_answer(card))
+    live = explained(recording("house_pig").checks[-1], live_workshop(house_pig=code))
+    assert live.lines == verdicts(examiner, code)[-1].lines == [slip]
+
+
+def test_the_lessons_base_class_plays_as_the_one_that_decks_are_drawn_with():
+    chance, base = Random(10), live_workshop()["dice_game"]
+    for card in CARDS:
+        ours = live_workshop(house_pig=card_answer(card))["house_pig"](30)
+        theirs = class_for(rules_of(card))(30)
+        for move in chance.choices("1234566hh", k=80):
+            for g in (ours, theirs):
+                g.hold() if move == "h" else g.roll(int(move))
+            assert vars(ours) == vars(theirs)
+    # An answer that was begun on an earlier edition may use any of them.
+    assert set(dir(reference.dice_game)) <= set(dir(base))
+
+
+@pytest.mark.parametrize(
+    "code",
+    [BASE + "\nclass pig(dice_game): pass", inspect.getsource(turns) + "\npig = turn_keeper"],
+    ids=["the lesson's class", "the kit's"],
+)
+def test_lesson_10_gives_no_answer_to_lesson_6(examiner, code):
+    found = examiner.examine({"pig": (code,)}, ["pig"]).verdicts
+    assert not any(each.passed for each in found.values())
+
+
 def test_an_id_is_the_same_however_it_is_typed():
     assert {card_for(each, CARDS).number for each in ("00412", 412, " 412 ", "４１２")} == {
         card_for("412", CARDS).number
@@ -125,6 +171,17 @@ def test_the_panel_plays_by_the_students_rules():
     assert "Game over" not in table.said
 
 
+def test_undo_keeps_the_face():
+    table = new_panel("house_pig", live_workshop(), seed=2)
+    for _ in range(8):
+        table.act("move", "roll")
+        moves = table.moves
+        table.act("undo")
+        table.act("move", "roll")
+        assert table.moves == moves
+    assert len(set(moves)) > 2
+
+
 def test_a_course_has_a_deck_of_its_own_from_release_to_feedback(course):
     marker = course.root / "boneyard.toml"
     reseeded = re.sub(r"seed = \d+", "seed = 77", marker.read_text(encoding="utf-8"))
@@ -134,6 +191,10 @@ def test_a_course_has_a_deck_of_its_own_from_release_to_feedback(course):
     with zipfile.ZipFile(course.handout("workshop")) as packed:
         text = "".join(packed.read(name).decode() for name in packed.namelist())
     assert '"seed": 77' in text and "is_pair =" not in text and "NeverShrinks" not in text
+    assert not (course.release("pig") / "tabletop" / "turns.py").exists()
+    nbval = [sys.executable, "-m", "pytest", "--nbval", "source/workshop/10-house-rules.ipynb"]
+    ran = subprocess.run(nbval, cwd=course.root, capture_output=True, encoding="utf-8")
+    assert ran.returncode == 0, ran.stdout
     hand_in(course, MODEL_ID, Work(course, "workshop").solved(written=False), "workshop")
     hand_in(course, "blank", Work(course, "workshop"), "workshop")
     copier = Work(course, "workshop")

@@ -1,7 +1,11 @@
 """Lesson 9: a student's tests are graded both ways, and the faulty class is theirs to repair."""
 
+from random import Random
+
 import pytest
 
+from solutions.fives import fives as reference
+from tabletop import workshop
 from tabletop.display.telling import as_text
 from tabletop.exercises import new_panel, subject_in, visible_verdicts
 from tests.accuracy.workshop import WORTHLESS_TESTS
@@ -60,6 +64,37 @@ def test_an_unsound_test_costs_one_check_and_leaves_the_others_their_catches(exa
 )
 def test_right_tests_in_other_styles_earn_everything(examiner, style):
     assert set(earned(examiner, style(MODELS["test_fives"])).values()) == {1}
+
+
+DRAW_FOR = """
+def test_draw_for():
+    f = fives([(1, 2), (3, 4), (5, 6), (0, 0), (2, 2)])
+    assert f.draw_for([4]) == [(1, 2), (3, 4)]
+    assert f.draw_for([0]) == [(5, 6)] and len(f) == 2
+"""
+
+
+def test_a_test_of_draw_for_costs_nothing_unless_it_is_false(examiner):
+    code = MODELS["test_fives"] + DRAW_FOR
+    assert set(earned(examiner, code).values()) == {1}
+    assert earned(examiner, code.replace("[4]", "[1]"))["right"] == 0
+    found = visible_verdicts("test_fives", subject_in(live_workshop(test_fives=code), "test_fives"))
+    assert all(each.passed for each in found) and "`test_draw_for` is judged" in found[0].note
+
+
+def test_the_kits_fives_keeps_every_rule():
+    chance = Random(9)
+    for size in [*range(7)] * 5:
+        tiles, target = [(n, 6) for n in range(size)], chance.choice([5, 12, 20])
+        ours, theirs = workshop.fives(tiles, target), reference(tiles, target)
+        for _ in range(12):
+            call = chance.choice(["f.draw()", f"f.count({chance.choices([0, 1, 4, 5], k=2)})"])
+            asked = f"repr([{call}, len(f), f.score, f.won, len(tiles)])"
+            assert len({eval(asked, {"f": f, "tiles": tiles}) for f in (ours, theirs)}) == 1
+        assert len(tiles) == size
+    for name in ("score", "won"):
+        with pytest.raises(AttributeError):
+            setattr(ours, name, 5)
 
 
 def test_the_line_up_shows_who_is_caught_and_hints_without_giving_a_test():

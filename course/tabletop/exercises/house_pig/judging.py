@@ -11,7 +11,7 @@ from tabletop.verdicts.judge import run_part
 from tabletop.verdicts.model import Failure, Finding, Subject
 
 _REPR = "g = house_pig()\ng.scores = [12, 30]\nrepr(g)"
-_WITH_ANOTHER_BASE = """base = house_pig.__mro__[-2]
+_WITH_ANOTHER_BASE = """base = [each for each in house_pig.__mro__ if "__repr__" in vars(each)][-2]
 own, base.__repr__ = base.__repr__, lambda self: "the base's text"
 try:
     text = repr(house_pig())

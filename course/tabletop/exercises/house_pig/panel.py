@@ -1,5 +1,6 @@
 """Lesson 10: Pig for two people, by the student's own house rules."""
 
+from random import Random
 from typing import Any, NamedTuple
 
 from tabletop.drawing import dice_svg
@@ -23,10 +24,14 @@ class HousePanel(PanelState):
 
     def set_up(self) -> None:
         self.moves = ""
+        # It fixes each throw's face, so that one can be tried again on mended code.
+        self.luck = self.chance.random()
 
     def on_move(self, value: str) -> None:
         if self._positions()[-1].winner is None:
-            self.moves += str(self.chance.randint(1, 6)) if value == "roll" else "h"
+            throw = len(self.moves.replace("h", ""))
+            face = Random(f"{self.luck} {throw}").randint(1, 6)
+            self.moves += str(face) if value == "roll" else "h"
 
     def on_undo(self, value: str) -> None:
         self.moves = self.moves[:-1]

@@ -1,148 +1,66 @@
-"""Right versions of `fives`, built in three ways, and the suspects. Reading on spoils the hunt.
+"""The suspects, as settings of one machine. Reading on spoils the hunt.
 
+No right `fives` is written down: each dial is right where most of the suspects have it.
 A check sends this text to run beside the student's tests, so it imports nothing of the kit.
 """
 
-from collections import deque
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
+
+# Answers one question about a `fives`: "len", "draw", "count", "score" or "won".
+Reply = Callable[[str, Sequence[Any]], Any]
+# Makes a `fives` from its tiles and its target.
+Version = Callable[[list[Any], int], Reply]
 
 # What a suspect wrongly shares between its objects. It is emptied before each test.
 shared: dict[str, Any] = {}
 
-
-class WithList:
-    def __init__(self, tiles: Any, target: int = 50) -> None:
-        self.rest, self.target, self.score = list(tiles), target, 0
-
-    def __len__(self) -> int:
-        return len(self.rest)
-
-    @property
-    def won(self) -> Any:
-        return self.score >= self.target
-
-    def draw(self) -> Any:
-        return self.rest.pop(0) if len(self) > 2 else None
-
-    def count(self, ends: Any) -> Any:
-        points = 0 if self.won or sum(ends) % 5 else sum(ends)
-        self.score += points
-        return points
+SETTINGS = {
+    "Ash": ((-1, 2, 0, 5, 0, 1, 0, 0), "It draws from the bottom of the pile."),
+    "Birch": ((0, 2, 0, 1, 0, 1, 0, 0), "It scores any total, and not only a multiple of five."),
+    "Cedar": ((0, 1, 0, 5, 0, 1, 0, 0), "It keeps back only one tile."),
+    "Elm": ((0, 2, 0, 5, 1, 1, 0, 0), "Reaching the target exactly does not win."),
+    "Hazel": ((0, 2, 0, 5, 0, 0, 0, 0), "Each new score replaces the last."),
+    "Larch": ((0, 2, 1, 5, 0, 1, 0, 0), "A draw that is refused still takes a tile away."),
+    "Maple": ((0, 2, 0, 5, 0, 1, 1, 0), "It draws from the caller's own list."),
+    "Rowan": ((0, 2, 0, 5, 0, 1, 0, 1), "All players share one score."),
+}
 
 
-class WithIndex(WithList):
-    drawn = 0
+def machine(dials: Sequence[int], tiles: list[Any], target: int) -> Reply:
+    end, spare, spilt, unit, margin, carried, lent, pooled = dials
+    row, tally = tiles if lent else [*tiles], shared if pooled else {}
+    tally["score"] = 0
 
-    def __len__(self) -> int:
-        return len(self.rest) - self.drawn
+    def reply(question: str, ends: Sequence[Any]) -> Any:
+        short, tile = max(0, target + margin - tally["score"]), None
+        gain = sum(ends) * bool(short) * (not sum(ends) % unit)
+        tally["score"] = gain + tally["score"] * (carried or not gain)
+        if question == "draw" and row[spare:]:
+            tile = row.pop(end)
+        elif question == "draw":
+            del row[:spilt]
+        return {"len": len(row), "draw": tile, "count": gain, "won": not short, **tally}[question]
 
-    def draw(self) -> Any:
-        for tile in self.rest[self.drawn : -2]:
-            self.drawn += 1
-            return tile
-        return None
-
-
-class CountingDown:
-    def __init__(self, tiles: Any, target: int = 50) -> None:
-        self.queue, self.goal, self.needed = deque(tiles), target, target
-
-    def __len__(self) -> int:
-        return len(self.queue)
-
-    @property
-    def score(self) -> int:
-        return self.goal - self.needed
-
-    @property
-    def won(self) -> bool:
-        return self.needed <= 0
-
-    def draw(self) -> Any:
-        return None if len(self.queue) < 3 else self.queue.popleft()
-
-    def count(self, ends: Any) -> int:
-        before, (multiples, spare) = self.score, divmod(sum(ends), 5)
-        if self.needed > 0 and not spare:
-            self.needed -= 5 * multiples
-        return self.score - before
+    return reply
 
 
-class AlwaysWrong(WithList):
+def always_wrong(tiles: list[Any], target: int) -> Reply:
     """Any test that asserts something true of a right version fails on this one."""
+    true = right(tiles, target)
 
-    def __init__(self, tiles: Any, target: int = 50) -> None:
-        self.right = WithList(tiles, target)
+    def reply(question: str, ends: Sequence[Any]) -> Any:
+        answer = true(question, ends)
+        if question == "draw":
+            return None if answer else (9, 9)
+        if question in ("len", "score"):
+            return answer + (1 if question == "len" else -1001)
+        return not answer if question == "won" else int(not answer)
 
-    def __len__(self) -> int:
-        return len(self.right) + 1
-
-    score = property(lambda self: self.right.score - 1001)
-    won = property(lambda self: not self.right.won)
-
-    def draw(self) -> Any:
-        return None if self.right.draw() else (9, 9)
-
-    def count(self, ends: Any) -> Any:
-        return 0 if self.right.count(ends) else 1
+    return reply
 
 
-class Ash(WithList):
-    """It draws from the bottom of the pile."""
-
-    def draw(self) -> Any:
-        return self.rest.pop() if len(self) > 2 else None
-
-
-class Birch(WithList):
-    """It scores any total, and not only a multiple of five."""
-
-    def count(self, ends: Any) -> Any:
-        points = 0 if self.won else sum(ends)
-        self.score += points
-        return points
-
-
-class Cedar(WithList):
-    """It keeps back only one tile."""
-
-    def draw(self) -> Any:
-        return self.rest.pop(0) if len(self) > 1 else None
-
-
-class Elm(WithList):
-    """Reaching the target exactly does not win."""
-
-    won = property(lambda self: self.score > self.target)
-
-
-class Hazel(WithList):
-    """Each new score replaces the last."""
-
-    def count(self, ends: Any) -> Any:
-        points = super().count(ends)
-        self.score = points or self.score
-        return points
-
-
-class Larch(WithList):
-    """A draw that is refused still takes a tile away."""
-
-    def draw(self) -> Any:
-        if (tile := super().draw()) is None:
-            del self.rest[:1]
-        return tile
-
-
-class Maple(WithList):
-    """It draws from the caller's own list."""
-
-    def __init__(self, tiles: Any, target: int = 50) -> None:
-        super().__init__(tiles, target)
-        self.rest = tiles if isinstance(tiles, list) else self.rest
-
-
-class Rowan(WithList):
-    """All players share one score."""
-
-    score = property(lambda self: shared["score"], lambda self, score: shared.update(score=score))
+VERSIONS: dict[str, Version] = {name: partial(machine, each[0]) for name, each in SETTINGS.items()}
+_DIALS = zip(*(dials for dials, _ in SETTINGS.values()), strict=True)
+right: Version = partial(machine, [max(dial, key=dial.count) for dial in _DIALS])

@@ -30,7 +30,7 @@ SUSPECTS = {
     },
 }
 HINTS = {name: hint for kind in SUSPECTS.values() for name, hint in kind.items()}
-_ALWAYS_WRONG = "AlwaysWrong"
+_ALWAYS_WRONG = "always_wrong"
 _PROBE = f"{inspect.getsource(probe)}\ntheirs = students_globals(globals(), 'test_fives')"
 
 
@@ -41,6 +41,15 @@ class LineUp:
     tests: list[str] = field(default_factory=list)
     caught: dict[str, str] = field(default_factory=dict)
     unsound: dict[str, Observation] = field(default_factory=dict)
+    cut_short: list[str] = field(default_factory=list)
+
+    @property
+    def remarks(self) -> list[str]:
+        return [
+            f"`{name}` is judged here only up to `draw_for`, and whole in grading. "
+            "`run_tests()` tries it on the class that you have mended."
+            for name in self.cut_short
+        ]
 
     @property
     def first_unsound(self) -> Failure | None:
@@ -61,8 +70,9 @@ def pass_on_right_versions(subject: Subject, more: str = "", others: Sequence[st
         return Finding(found.first_unsound)
     if not found.caught:
         was = "a pass, even on a fives that gives only wrong answers" if found.tests else "no test"
-        return Finding(Failure("run_tests()", "a test that asserts something of fives", was))
-    return Finding()
+        failure = Failure("run_tests()", "a test that asserts something of fives", was)
+        return Finding(failure, "\n".join(found.remarks))
+    return Finding(note="\n".join(found.remarks))
 
 
 def catch(
@@ -89,11 +99,7 @@ def catch(
         )
     caught = len(names) - len(free)
     failure = Failure("", f"{len(names)} suspects caught", f"{caught} caught")
-    return Finding(failure, note="\n".join(notes), share=caught / len(names))
-
-
-def fault_of(suspect: str) -> str:
-    return str(getattr(builds, suspect).__doc__)
+    return Finding(failure, note="\n".join(notes + found.remarks), share=caught / len(names))
 
 
 def _descriptions(source: str) -> dict[str, str]:
@@ -111,5 +117,7 @@ def _hold_line_up(subject: Subject, more: str, others: Sequence[str]) -> LineUp:
         if seen.error:
             found.unsound[name] = seen
         else:
-            found.caught = dict.fromkeys(map(str, seen.value), name) | found.caught
+            caught, is_cut_short = seen.value
+            found.caught = dict.fromkeys(map(str, caught), name) | found.caught
+            found.cut_short += [name] if is_cut_short else []
     return found

@@ -4,7 +4,8 @@ from typing import Any
 
 from tabletop.display.telling import error_text
 from tabletop.drawing import tiles_svg
-from tabletop.exercises.test_fives.line_up import HINTS, SUSPECTS, fault_of, line_up
+from tabletop.exercises.test_fives.builds import SETTINGS
+from tabletop.exercises.test_fives.line_up import HINTS, SUSPECTS, line_up
 from tabletop.panels.state import PanelState
 
 
@@ -33,7 +34,7 @@ class LineUpPanel(PanelState):
         self.wants_hint = False
         return {
             "suspects": SUSPECTS,
-            "caught": {n: (test, fault_of(n)) for n, test in found.caught.items() if n in HINTS},
+            "caught": {n: (test, SETTINGS[n][1]) for n, test in found.caught.items() if n in HINTS},
             "unsound": {name: error_text(seen) for name, seen in found.unsound.items()},
         }
 

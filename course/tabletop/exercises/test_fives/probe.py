@@ -24,45 +24,58 @@ def students_globals(scope: dict[str, Any], name: str) -> dict[str, Any]:
     return found
 
 
+class NotBuilt(AttributeError):
+    """The kit has no `draw_for`, since mending that is the student's task."""
+
+
 class Witness:
     """Notes whether a version gave a wrong answer, and the lists that it was lent."""
 
-    def __init__(self) -> None:
+    def __init__(self, version: Any, right: Any) -> None:
+        self._version, self._right = version, right
         self.calls = 0
         self.misled = False
         self.lent: dict[int, tuple[list[Any], list[Any]]] = {}
-        # For each front object: a right version, the one on trial, and the list given to both.
-        self.behind: dict[int, tuple[Any, Any, list[Any]]] = {}
 
-    def ask(self, front: object, question: Callable[[Any], Any]) -> Any:
-        self.calls += 1
-        if self.calls > MOST_CALLS:
-            raise AssertionError(f"it made more than {MOST_CALLS} calls, so a loop may never end")
-        right, on_trial, tiles = self.behind[id(front)]
-        before, answer = list(tiles), question(on_trial)
-        self.misled |= answer != question(right) or tiles != before
-        return answer
+    def make(self, tiles: list[Any], target: int) -> Callable[[str, list[Any]], Any]:
+        self.lent.setdefault(id(tiles), (tiles, list(tiles)))
+        right, on_trial = self._right(tiles, target), self._version(tiles, target)
+
+        def reply(question: str, ends: list[Any]) -> Any:
+            self.calls += 1
+            if self.calls > MOST_CALLS:
+                raise AssertionError(f"it made over {MOST_CALLS} calls, so a loop may never end")
+            before, answer = list(tiles), on_trial(question, ends)
+            self.misled |= answer != right(question, ends) or tiles != before
+            return answer
+
+        return reply
 
 
-def front(version: type, right: type, witness: Witness) -> type:
-    def asking(question: Callable[[Any], Any]) -> Callable[[Any], Any]:
-        return lambda self: witness.ask(self, question)
+def front(version: Any, draw_for: Any = None) -> type:
+    """The class for a version, which is as in `builds`. Only grading gives a `draw_for`."""
+    behind: dict[int, Any] = {}
+
+    def asking(question: str) -> Callable[[Any], Any]:
+        return lambda self: behind[id(self)](question, [])
 
     class fives:
+        """A right `fives`, to try things on: `fives([(1, 2), (3, 4), (5, 6)]).draw()`."""
+
         __slots__ = ()
-        __len__ = asking(len)
-        draw = asking(lambda each: each.draw())
-        score = property(asking(lambda each: each.score))
-        won = property(asking(lambda each: each.won))
+        __len__, draw = asking("len"), asking("draw")
+        score, won = property(asking("score")), property(asking("won"))
 
         def __init__(self, tiles: Any, target: int = 50) -> None:
-            tiles = tiles if isinstance(tiles, list) else list(tiles)
-            witness.lent.setdefault(id(tiles), (tiles, list(tiles)))
-            witness.behind[id(self)] = right(tiles, target), version(tiles, target), tiles
+            behind[id(self)] = version(tiles if isinstance(tiles, list) else list(tiles), target)
 
         def count(self, ends: Any) -> Any:
-            ends = list(ends)
-            return witness.ask(self, lambda each: each.count(ends))
+            return behind[id(self)]("count", list(ends))
+
+        def draw_for(self, ends: Any) -> Any:
+            if draw_for is None:
+                raise NotBuilt("`draw_for` comes with the class in “Someone else's code”: run that")
+            return draw_for(self, ends)
 
     fives.__qualname__ = "fives"
     return fives
@@ -73,13 +86,20 @@ def asserts(test: Any) -> bool:
     return any("ASSERTION" in step.opname or "AssertionError" in step.argrepr for step in steps)
 
 
-def run_on(namespace: dict[str, Any], name: str, version: type, right: type) -> bool:
-    """Does this test catch this version? If it fails and was not misled, its error is raised."""
-    witness, theirs, test = Witness(), namespace.get("fives"), namespace[name]
-    namespace["fives"] = front(version, right, witness)
+def run_on(namespace: dict[str, Any], name: str, version: Any, scope: dict[str, Any]) -> bool:
+    """Does this test catch this version? If it fails and was not misled, its error is raised.
+
+    Where there is no `draw_for`, a test is judged as far as its first call of that.
+    """
+    witness = Witness(version, scope["right"])
+    theirs, test = namespace.get("fives"), namespace[name]
+    namespace["fives"] = front(witness.make, scope.get("draw_for"))
+    scope["shared"].clear()
     random.seed(0)
     try:
         test()
+    except NotBuilt:
+        scope["cut_short"] = True
     except Exception as error:
         if not witness.misled:
             raise
@@ -94,14 +114,12 @@ def run_on(namespace: dict[str, Any], name: str, version: type, right: type) -> 
 
 def catches(
     namespace: dict[str, Any], name: str, scope: dict[str, Any], suspects: list[str]
-) -> list[str]:
-    """The suspects that a test catches. It must pass on the right versions, before and after."""
-    caught, right = [], scope["WithList"]
-    run_on(namespace, name, scope["WithIndex"], right)
-    run_on(namespace, name, scope["CountingDown"], right)
-    for suspect in suspects:
-        scope["shared"].clear()
-        if run_on(namespace, name, scope[suspect], right):
-            caught.append(suspect)
-    run_on(namespace, name, right, right)
-    return caught
+) -> tuple[list[str], bool]:
+    """The suspects that a test catches, and whether it was cut short.
+
+    It must pass on a right version every time, before them and after.
+    """
+    versions = scope | scope["VERSIONS"]
+    trials = ["right", "right", *suspects, "right"]
+    caught = [each for each in trials if run_on(namespace, name, versions[each], scope)]
+    return caught, "cut_short" in scope
