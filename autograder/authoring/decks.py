@@ -10,11 +10,17 @@ from autograder.errors import BoneyardError
 from autograder.exercises._deck import draw_deck, rules_of
 from autograder.exercises._house_rules import class_for, methods_for
 from autograder.exercises.house_pig import NAME, deck_path
-from tabletop.exercises.house_pig.cards import DECK, Card, card_for, deck_text, read_deck
+from tabletop.exercises.house_pig.cards import (
+    DECK,
+    Card,
+    card_for,
+    card_output,
+    deck_text,
+    read_deck,
+)
 from tabletop.exercises.house_pig.judging import plays
 from tabletop.notebooks import id_of, notebook_with, text_of
 from tabletop.verdicts.subjects import live_subject
-from tabletop.workshop import card_output
 
 # The seed of the deck in the project's own kit, which is public, as is its model answer.
 BUNDLED_SEED = 0

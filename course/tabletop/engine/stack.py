@@ -45,7 +45,7 @@ def limit_stack() -> None:
 
 
 def _bytes_followed(wasm: Any, room: Any) -> float:
-    """How much of Python's stack is in use when the browser's gives out: 50 kB in some, 180 in others."""
+    """How much of Python's stack is in use when the browser's gives out: 50 to 180 kB."""
 
     class Descent(int):
         def __eq__(self, other: object) -> bool:

@@ -6,6 +6,7 @@ import unicodedata
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from tabletop.display.html import render, styled
 from tabletop.players.pig_moves import as_calls
 
 DECK = Path(__file__).with_name("deck.json")
@@ -72,3 +73,8 @@ def tidied(student_id: object) -> str:
 def card_for(student_id: object, deck: list[Card]) -> Card:
     digest = hashlib.sha256(tidied(student_id).encode("utf-8", "replace")).digest()
     return deck[int.from_bytes(digest) % len(deck)]
+
+
+def card_output(card: Card, student_id: object) -> dict[str, str]:
+    body = render("exercises/house_pig/card.html", card=card, student_id=student_id)
+    return {"text/plain": str(card), "text/html": styled(body)}
