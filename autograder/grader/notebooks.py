@@ -146,7 +146,7 @@ class NotebookRunner(ExitStack):
         exercise = self._examiner.references.exercise
         here = [name for name in map(id_of, lesson.cells) if name in answers and lesson.uses_kit]
         names = dict.fromkeys(each for name in here for each in exercise(name).uses)
-        return [
+        return [source for name in here for source in exercise(name).given] + [
             exercise(name).source(answers[name])
             if name in answers
             else reference_source(exercise(name))
