@@ -49,6 +49,8 @@ class Program(Listing):
                 self.places.insert(0, place)
                 self.names |= _reads(self._texts[place])
         self.sets = {name for place in self.places for name in sets[place]}
+        others = (text for place, text in self._texts.items() if place not in self.places)
+        self.given = sorted(self.names & {name for x in others for name in global_names(x)[0]})
         asked = {name for place in self.places for name in own.get(place, ())}
         defined = (asked | self.sets) & set().union(*wanted.values())
         super().__init__([self._texts[place] for place in self.places], sorted(defined))

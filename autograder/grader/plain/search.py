@@ -81,7 +81,7 @@ def search(program: Program, owed: Sequence[Owed], bench: Workbench, right: list
         for trial, each, wrong in zip(trials, owed, fails, strict=True)
     )
     clues = Clues(
-        given=sorted(program.names - program.sets),
+        given=program.given,
         # A classmate's answer may pass only because it fits the tests.
         donors=right[:1] if has_few_cases else right,
         is_script=True,

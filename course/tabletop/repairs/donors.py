@@ -200,7 +200,7 @@ def _taking(code: Code, function: Function, mine: list[_Row], hunks: list[_Hunk]
                 lines |= {hunk.after.first for hunk in chosen if not hunk.old}
             new = sum(len(hunk.new) for hunk in chosen)
             if len(lines) <= min(_MOST_LINES, len(mine) // 2 + 1) and new <= _MOST_NEW:
-                cost = COST + len(lines) * 0.6 + new * 0.2
+                cost = COST + len(lines) ** 2 * 0.5 + new * 0.2
                 every = code.joined(map(splice, chosen))
                 yield Edit(every, _kind_of(chosen), cost, tuple(sorted(lines)), is_borrowed=True)
 

@@ -1,5 +1,6 @@
 """Looks for the likeliest edit, or run of edits, that makes one trial pass."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -20,6 +21,7 @@ _FIT_ANYTHING = (Kind.CONSTANT, Kind.OFF_BY_ONE, Kind.VALUE, Kind.NO_ENDING, Kin
 # at each depth, of at least this worth.
 _ROUNDS = [(2.0, (3, 2, 1), 2), (4.8, (2, 1), 2), (9.0, (10, 2), 0)]
 _COST_OF_A_LATER_EDIT = 6.0
+_FOR_THE_LAST_ROUND = 200_000
 _BATCH = 24
 _FIRST_STEPS = 1_500
 _WITNESSES = 3
@@ -65,7 +67,11 @@ class Goal:
 
     def reached(self) -> Version | None:
         rounds = (self._reach(self._start, *each) for each in _ROUNDS)
-        return next(filter(None, rounds), None)
+        if (found := next(filter(None, rounds), None)) or not self._clues.donors:
+            return found
+        # The longest borrowings are the likeliest to blame a right line, so they come last.
+        self._evidence.left = max(self._evidence.left, self._floor + _FOR_THE_LAST_ROUND)
+        return self._reach(self._start, math.inf, (), 0)
 
     @property
     def _probes(self) -> list[Probe]:
@@ -78,8 +84,16 @@ class Goal:
             return None
         if all(probe.scenario != first.scenario for probe in self._probes):
             return None
-        every = self._edits(version, first, ceiling >= donors.COST and bool(self._clues.donors))
+        # Lines borrowed on top of borrowed lines would make another answer of it.
+        made = (change.edit for change in version.changes[len(self._start.changes) :])
+        has_borrowed = any(x.is_borrowed and x.kind is not Kind.UNWRITTEN for x in made)
+        borrows = bool(self._clues.donors) and ceiling >= donors.COST and not has_borrowed
+        every = self._edits(version, first, borrows)
         edits = [edit for edit in every if edit.cost <= ceiling]
+        if borrows:
+            every = edits = [
+                x for x in every if x.cost <= ceiling or (x.is_borrowed and len(x.lines) < 3)
+            ]
         for _ in range(_MOST_CAUGHT_OUT):
             if not (best := self._best(self._passing(version, first, every), len(edits))):
                 break
@@ -87,8 +101,6 @@ class Goal:
                 return best
             self._caught_by(caught)
         later = min(ceiling, _COST_OF_A_LATER_EDIT)
-        # Lines borrowed on top of borrowed lines would make another answer of it.
-        edits = [edit for edit in edits if not edit.is_borrowed or edit.kind is Kind.UNWRITTEN]
         for lead in self._leads(version, first, edits, worth)[: widths[0]] if widths else ():
             if found := self._reach(self._then(version, lead), later, widths[1:], worth):
                 return found

@@ -103,6 +103,9 @@ def _return(code: Code, site: Site) -> Iterator[Edit]:
         yield code.swap(node.value, old.removeprefix("print"), Kind.PRINTED, 1.5)
     for result, extra in results(function):
         yield code.swap(node, f"return {result}", Kind.VALUE, 4 + extra, old)
+    for name in function.values if old in ("True", "False") else ():
+        if name not in function.parameters:
+            yield code.swap(node.value, f"bool({name})", Kind.VALUE, 4.4, old)
     if node.value is None:
         return
     if function.owner and ("," in old or "[" in old):
