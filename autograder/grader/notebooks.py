@@ -123,10 +123,7 @@ class NotebookRunner(ExitStack):
         if lesson.uses_kit or not (failed := _errors_in_tests(cells, runs)):
             return []
         if lesson.name not in self._models:
-            source = self._assignment.private.get(f"source/{lesson.name}.ipynb")
-            written = cells_of(source) if source else []
-            models = {id_of(c): c for c in written if role_of(c) in ("answer", "written")}
-            model = [models.get(id_of(cell), cell) for cell in lesson.cells]
+            model = with_model_answers(self._assignment, lesson)
             self.start_afresh(self._assignment.files)
             self._models[lesson.name] = _errors_in_tests(model, self.run(lesson, model, {}))
         shared = {n: e for n, e in failed.items() if self._models[lesson.name].get(n) == e}
@@ -172,6 +169,13 @@ def steps_of(lesson: Lesson, cell: Cell) -> Iterator[RunCell]:
             yield RunCell(
                 "#\n" * (first - 1) + (whole if hasattr(node, "body") else ast.unparse(node))
             )
+
+
+def with_model_answers(assignment: Assignment, lesson: Lesson) -> list[Cell]:
+    source = assignment.private.get(f"source/{lesson.name}.ipynb")
+    written = cells_of(source) if source else []
+    models = {id_of(cell): cell for cell in written if role_of(cell) in ("answer", "written")}
+    return [models.get(id_of(cell), cell) for cell in lesson.cells]
 
 
 def _errors_in_tests(cells: Sequence[Cell], runs: Runs) -> dict[str, str]:

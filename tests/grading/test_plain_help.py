@@ -181,7 +181,7 @@ def test_an_error_that_is_only_printed(told):
 
 def test_an_answer_that_is_not_written_says_so(told):
     verdicts = told(wettest="raise NotImplementedError()", scaled="def scaled(x):\n    return")
-    assert "not written yet" in as_text(verdicts["wettest-0"])
+    assert "outline's `raise` line" in as_text(verdicts["wettest-0"])
     assert verdicts["scaled-0"].cause == "`scaled` is not written yet."
 
 

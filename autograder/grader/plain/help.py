@@ -9,8 +9,8 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import NamedTuple
 
-from autograder.course.assignment import Assignment, Lesson, role_of
-from autograder.grader.notebooks import NotebookRunner, Runs
+from autograder.course.assignment import Assignment, Lesson
+from autograder.grader.notebooks import NotebookRunner, Runs, with_model_answers
 from autograder.grader.plain.cases import PlainTests, Topic
 from autograder.grader.plain.program import Program
 from autograder.grader.plain.reruns import Rerun, Run
@@ -38,10 +38,7 @@ class PlainHelp:
 
     def __init__(self, runner: NotebookRunner, assignment: Assignment, lesson: Lesson) -> None:
         self._runner, self._lesson, self._files = runner, lesson, assignment.files
-        source = assignment.private.get(f"source/{lesson.name}.ipynb")
-        models = cells_of(source) if source else []
-        answers = {id_of(x): x for x in models if role_of(x) in ("answer", "written")}
-        self._cells = [answers.get(id_of(cell), cell) for cell in lesson.cells]
+        self._cells = with_model_answers(assignment, lesson)
         self._given = {text_of(cell) for cell in lesson.with_role("fixed", "test")}
         self._outlines = {*map(text_of, lesson.cells)}
         released = cells_of(assignment.released[f"{lesson.name}.ipynb"])

@@ -117,7 +117,8 @@ def _as_defined(check: Check, namespace: Namespace) -> dict[str, Verdict]:
     failure = verdicts[check.id].failure
     if not failure or failure.observed.error == STOPPED or not check.trials:
         return verdicts
-    fresh = _with_its_needs(check, _reloaded(check.exercise, namespace))
+    with Scratch():
+        fresh = _with_its_needs(check, _reloaded(check.exercise, namespace))
     # An error is shown from the live code, whose lines are numbered as in the editor.
     return verdicts if (still := fresh[check.id].failure) and still.observed.error else fresh
 
