@@ -5,6 +5,7 @@ import os
 import random
 import warnings
 from collections.abc import Callable, Sequence
+from time import monotonic
 from typing import IO, NoReturn, TypeVar
 
 import msgspec
@@ -79,14 +80,21 @@ def serve(
     remembers = any(source.remembers for source in asked.sources[-1:])
     snapshot = Snapshot(() if remembers else loaded.names.values())
 
+    wound = -math.inf
+
     def wind_up() -> None:
-        kill_after(settings.cpu_seconds + _GRACE_SECONDS)
+        nonlocal wound
+        # A little of the grace is given up, since winding takes as long as many scenarios do.
+        if (now := monotonic()) - wound > _GRACE_SECONDS / 50:
+            wound = now
+            kill_after(settings.cpu_seconds + _GRACE_SECONDS)
         snapshot.restore()
 
     guard = Guard((), settings.cpu_seconds, math.inf, settings.output_characters)
     with guard, importable(loaded.modules):
         while True:
             request = _REQUESTS.decode(receive(requests))
+            wound = -math.inf
             reply: Observed | EditsTried
             if isinstance(request, Observe):
                 wanted = request.scenarios

@@ -64,6 +64,11 @@ class Observation(NamedTuple):
 Observer = Callable[[Sequence[str]], list[Observation]]
 
 
+def observed_value(value: Any, kinds: str, printed: str) -> Observation:
+    """In a third of the time that `Observation(...)` takes."""
+    return tuple.__new__(Observation, (value, printed, "", "", 0, "", 0, "", "", kinds, "", False))
+
+
 def observed_error(error: BaseException, printed: str = "", step: int = 0) -> Observation:
     """An exception as an observation."""
     message = ""
@@ -100,11 +105,18 @@ def _error_name(error: BaseException) -> str:
 
 def as_data(value: object) -> tuple[Any, str]:
     """The data, and a letter for each of its lists in turn, which says what sequence it was."""
-    kind = type(value)
-    if value is None or kind is bool:
+    if _is_data(value):
         return value, ""
+    if type(value) is tuple and len(value) <= MOST_ITEMS and all(map(_is_data, value)):
+        return [*value], "t"
     reader = _Reader()
     return reader.read(value, 0), "".join(reader.kinds)
+
+
+def _is_data(value: Any) -> bool:
+    if (kind := type(value)) is str:
+        return len(value) <= MOST_CHARACTERS
+    return kind is bool or value is None or (kind is int and -(2**63) < value < 2**63)
 
 
 class _Reader:
@@ -113,13 +125,12 @@ class _Reader:
         self.kinds: list[str] = []
 
     def read(self, value: Any, depth: int) -> Any:
-        kind = type(value)
-        if value is None or kind is bool:
+        if _is_data(value):
             return value
+        if (kind := type(value)) is int:
+            return _text("int", hex(value))
         if issubclass(kind, str):
             return str.__getitem__(value, slice(MOST_CHARACTERS))
-        if kind is int:
-            return value if -(2**63) < value < 2**63 else _text("int", hex(value))
         if issubclass(kind, (list, tuple, deque)):
             if self._fits(value, depth):
                 self.kinds.append(_SEQUENCES.get(kind) or ("t" if issubclass(kind, tuple) else "l"))

@@ -5,12 +5,18 @@ import builtins
 import random
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import lru_cache, partial
+from functools import lru_cache
 from types import CodeType
 from typing import Any
 
 from tabletop.engine.guard import Guard
-from tabletop.engine.observation import STOPPED, Observation, as_data, observed_error
+from tabletop.engine.observation import (
+    STOPPED,
+    Observation,
+    as_data,
+    observed_error,
+    observed_value,
+)
 from tabletop.engine.rehearsal import rehearse
 from tabletop.engine.state import Snapshot
 
@@ -65,37 +71,43 @@ def observe_compiled(
     before_each: Callable[[], None] = lambda: None,
 ) -> list[Observation]:
     scope = {"rehearse": rehearse, **names, "__builtins__": _BUILTINS}
-    observations = []
-    printed = 0
+    wanted, observations = list(scenarios), list[Observation]()
+    room, step = _PRINTED_PER_BATCH, 0
+
+    def printed() -> str:
+        nonlocal room
+        room -= len(text := guard.output.take())
+        return text if room >= 0 else text[:200]
+
+    def evaluated(statements: Compiled) -> tuple[Any, str]:
+        nonlocal step
+        variables, value, step = scope.copy(), None, 1
+        for code in statements:
+            value = eval(code, variables)
+            step += 1
+        return as_data(value)
+
+    # Entering the guard takes longer than many scenarios do, so only an error leaves it.
+    def until_an_error() -> None:
+        for statements in wanted[len(observations) :]:
+            before_each()
+            guard.renew()
+            value, kinds = evaluated(statements)
+            observations.append(observed_value(value, kinds, printed()))
+
     chance = random.getstate()
     random.seed(0)
     try:
-        for statements in scenarios:
-            before_each()
-            seen = _observe_one(statements, scope.copy(), guard)
-            printed += len(seen.printed)
-            if printed > _PRINTED_PER_BATCH:
-                seen = seen._replace(printed=seen.printed[:200])
-            observations.append(seen)
-            if seen.error == STOPPED:
-                break
+        while len(observations) < len(wanted):
+            try:
+                guard.run(until_an_error)
+            except KeyboardInterrupt:
+                raise
+            except BaseException as error:
+                observations.append(observed_error(error, printed(), step))
+                if observations[-1].error == STOPPED:
+                    break
     finally:
         random.setstate(chance)
-    return observations
-
-
-def _observe_one(statements: Compiled, scope: dict[str, Any], guard: Guard) -> Observation:
-    done: list[Any] = []
-    try:
-        value, kinds = guard.run(partial(_evaluate, statements, scope, done))
-    except KeyboardInterrupt:
-        raise
-    except BaseException as error:
-        return observed_error(error, guard.output.take(), len(done) + 1)
-    return Observation(value, guard.output.take(), kinds=kinds)
-
-
-def _evaluate(statements: Compiled, scope: dict[str, Any], done: list[Any]) -> tuple[Any, str]:
-    for code in statements:
-        done.append(eval(code, scope))
-    return as_data(done[-1])
+    # A stop may come just after the last one has ended.
+    return observations[: len(wanted)]

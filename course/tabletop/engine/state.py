@@ -31,6 +31,8 @@ from typing import Any
 _MOST_ITEMS = 5_000
 _PLAIN = {type(None), bool, int, float, str, bytes}
 _ABSENT = object()
+# It follows each collection, so that a change of size is seen as a change of items.
+_END = (object(),)
 _STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep  # noqa: PTH120
 _COLLECTIONS = (OrderedDict, dict, list, set, deque, tuple, frozenset)
 # Their objects are containers that are written in Python.
@@ -59,30 +61,22 @@ class Snapshot:
             if type(thing := waiting.popleft()) not in _PLAIN and id(thing) not in self._visited:
                 self._visited[id(thing)] = thing
                 waiting += self._note(thing)
-        self._look()
+        self._is_restless = self._has_finalizer or bool(self._iterators)
+        self._items = [*chain(*self._watched)]
 
     def restore(self) -> None:
-        if self._has_finalizer:
-            # A `__del__` must run now, and not in the middle of the next scenario.
-            self._put_back()
-            gc.collect()
-        self._put_back()
-
-    def _put_back(self) -> None:
         for undo in self._always:
             undo()
-        if (
-            self._iterators
-            or [*map(len, self._watched)] != self._sizes
-            or not all(map(is_, chain.from_iterable(self._watched), self._items))
-        ):
+        if self._is_restless or not all(map(is_, chain(*self._watched), self._items)):
             # Members come before what holds them, which may hash them.
             for undo in reversed(self._if_changed):
                 undo()
-            self._look()
-
-    def _look(self) -> None:
-        self._sizes, self._items = [*map(len, self._watched)], [*chain(*self._watched)]
+            if self._has_finalizer:
+                # A `__del__` must run now, and not in the middle of the next scenario.
+                gc.collect()
+                for undo in (*self._always, *reversed(self._if_changed)):
+                    undo()
+            self._items = [*chain(*self._watched)]
 
     def _note(self, thing: Any) -> Iterator[Any]:
         """Note how to put this back, and give what it holds."""
@@ -128,7 +122,7 @@ class Snapshot:
 
     def _note_class(self, kind: type) -> Iterator[Any]:
         held = vars(kind)
-        self._watched.append(held.values())
+        self._watched += held.values(), _END
         self._if_changed.append(partial(self._reset_class, kind, dict(held)))
         self._has_finalizer |= "__del__" in held
         yield from (type(kind), *kind.__mro__, *_members(held))
@@ -157,7 +151,7 @@ class Snapshot:
         saved = [[*view] for view in views]
         self._room -= len(saved[0])
         if base not in (tuple, frozenset):
-            self._watched += views
+            self._watched += *views, _END
             self._if_changed.append(partial(self._refill, base, thing, saved))
         yield from chain(*saved)
 
