@@ -107,7 +107,11 @@ def _end(pid: int) -> int:
     for kill in (os.kill, os.killpg):
         with suppress(OSError):
             kill(pid, signal.SIGKILL)
-    return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+    code = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+    with suppress(ChildProcessError):
+        while True:
+            os.waitpid(-pid, 0)
+    return code
 
 
 def _silence(*descriptors: int) -> None:
