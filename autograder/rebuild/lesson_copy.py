@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
+from hashlib import md5
 from typing import Any
 
 from autograder.course.assignment import Lesson, role_of, same_words
@@ -106,14 +107,18 @@ def is_unchanged(content: FileCell, cell: Cell) -> bool:
 
 
 def is_as_released(content: FileCell) -> bool:
-    """Does a cell still match its own checksum? Then it differs only from a later release."""
-    from nbformat import from_dict
-    from nbgrader.utils import compute_checksum
+    """Does a cell still match its own checksum? Then it differs only from a later release.
 
-    marks = {"nbgrader": content.marks}
-    cell = from_dict({"cell_type": content.kind, "source": content.text, "metadata": marks})
-    with suppress(KeyError, TypeError, ValueError, AttributeError):
-        return bool(compute_checksum(cell) == content.marks["checksum"])
+    It is nbgrader's `compute_checksum`, whose import would cost each worker seconds and 70 MB.
+    """
+    marks = content.marks
+    is_graded, is_solution = marks.get("grade", False), marks.get("solution", False)
+    is_locked = not is_solution and (bool(is_graded) or marks.get("locked", False))
+    with suppress(KeyError, TypeError, ValueError, OverflowError):
+        flags = f"{is_graded}{is_solution}{is_locked}"
+        points = float(marks["points"]) if is_graded else ""
+        text = f"{content.text}{content.kind}{flags}{marks['grade_id']}{points}"
+        return bool(md5(text.encode(), usedforsecurity=False).hexdigest() == marks["checksum"])
     return False
 
 

@@ -8,6 +8,7 @@ import struct
 import subprocess
 import sys
 import tracemalloc
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -23,6 +24,7 @@ from autograder.course.folder import Course
 from autograder.course.settings import InputLimits
 from autograder.ledger.database import Ledger
 from autograder.rebuild.documents import Unreadable, read_document
+from autograder.rebuild.lesson_copy import is_as_released
 from autograder.sandbox.processes import SandboxError
 from autograder.sandbox.runner import Sandbox
 from tests.support.commands import boneyard, configure, edit_source
@@ -236,6 +238,14 @@ def test_a_runaway_print_is_read_in_little_memory(outputs, ending, monkeypatch):
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
     assert peak < 4 * len(content)
+
+
+def test_the_checksums_that_nbgrader_wrote_are_read_without_it(pristine):
+    paths = pristine.release("dominoes").glob("*.ipynb")
+    read = (read_document(path.name, path.read_bytes(), InputLimits()) for path in paths)
+    cells = [cell for each in read for cell in each.cells if "checksum" in cell.marks]
+    assert len(cells) > 30 and all(map(is_as_released, cells))
+    assert not any(is_as_released(replace(cell, text=f"{cell.text}#")) for cell in cells)
 
 
 def test_one_hand_in_loads_nothing_that_it_does_not_need():

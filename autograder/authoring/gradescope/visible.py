@@ -79,6 +79,7 @@ def _as_given(lesson: Lesson, release: Assignment) -> Lesson:
     cells = [dict(cell) for cell in lesson.cells]
     for name, test in lesson.tests.items():
         # With no `verify` beside it, `check` could be a function of the instructor's.
-        calls = (f"\nverify({check!r})" for check in test.checks if check in given[name])
-        cells[lesson.place_of[name]]["source"] = given[name] + "".join(calls)
+        calls = "".join(f"verify({check!r})\n" for check in test.checks if check in given[name])
+        ending = calls and f"\n### BEGIN HIDDEN TESTS\n{calls}### END HIDDEN TESTS"
+        cells[lesson.place_of[name]]["source"] = given[name] + ending
     return replace(lesson, cells=cells)
