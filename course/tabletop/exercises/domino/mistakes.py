@@ -1,5 +1,7 @@
 """Mistakes in `domino`. Each sign holds for all 49 tiles, so a near miss is not named."""
 
+import re
+
 from tabletop.verdicts.diagnosis import Advice, Case, Guide
 from tabletop.verdicts.model import Remark
 
@@ -48,6 +50,26 @@ _ADVICE = [
 
 
 GUIDE = Guide(_ADVICE)
+
+
+@GUIDE.mistake("domino-*", "A property is called like a method", "Two ends")
+def property_called(case: Case) -> object:
+    """`left` and `right` are read without brackets after them: `self.left`."""
+    is_called = re.search(r"\.(left|right)\(\)", case.seen.line)
+    return is_called and case.raised("TypeError", "'int' object is not callable")
+
+
+@GUIDE.mistake("domino-repr", "A number is added to a text")
+def number_joined_to_text(case: Case) -> object:
+    """`+` joins only texts. Put each end in an f-string, or in `str(...)`."""
+    return case.raised("TypeError", "str", "int") and "+" in case.seen.line
+
+
+@GUIDE.mistake("domino-repr", "`__repr__` asks for its own text")
+def repr_of_itself(case: Case) -> object:
+    """Showing `self` runs `__repr__` again. Build the text from the two ends."""
+    shows_self = re.search(r"[({\[]self[)}\]!]", case.seen.line)
+    return shows_self and case.raised("RecursionError") and case.seen.function == "domino.__repr__"
 
 
 @GUIDE.mistake("domino-ends", "The ends are sorted")

@@ -80,6 +80,12 @@ def spare_throw(case: Case) -> object:
     return _kinds(case)[:1] == ["roll"] or _kinds(case)[:3] == ["ask", "roll", "roll"]
 
 
+@GUIDE.mistake("play_pig-prompt", "The prompt's numbers are the wrong way round")
+def prompt_swapped(case: Case) -> object:
+    """After the player comes their banked score, and then the turn total."""
+    return _prompt(case, "6") == [0, 6, 0] and _prompt(case, "6hh4") == [0, 4, 6]
+
+
 @GUIDE.mistake("play_pig-replies", "An empty reply causes an error")
 def empty_reply_crashes(case: Case) -> object:
     """An empty text has no first letter. Compare the whole reply."""
