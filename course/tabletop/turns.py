@@ -48,8 +48,9 @@ class turn_keeper:
     def _finish_turn(self: Any) -> None:
         self.bank(self.turn_total)
         if max(0, self.target - self.scores[self.player]):
-            return self._next_turn()
-        return self._stand(self.player, self.player, self.throws)
+            self._next_turn()
+        else:
+            self._stand(self.player, self.player, self.throws)
 
     def _next_turn(self) -> None:
         self._stand(self.player ^ 1, self.winner, [])
