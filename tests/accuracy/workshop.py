@@ -90,6 +90,7 @@ _SLIPS = {
 INHERITANCE_SLIPS = [
     ("pair", r"\(dice_game\)", "", "no-base-class"),
     ("pair", "def points", "def point", "override-misspelt"),
+    ("pair", r"(?s)points(.*)\.points", r"Points\1.Points", "override-misspelt"),
     ("fine", "def bust", "def go_bust", "override-misspelt"),
     ("minimum", "def may_hold", "def can_hold", "override-misspelt"),
     ("head start", "def __init__", "def _init_", "override-misspelt"),

@@ -1,6 +1,7 @@
 """The slips of inheritance. A sign may mend the class, and play the failed game again."""
 
 import re
+from difflib import get_close_matches
 from functools import partial
 
 from tabletop.verdicts.diagnosis import Case, Guide, Mistake, Sign
@@ -101,10 +102,22 @@ def super_too_early(case: Case) -> object:
 
 def _is_misspelt(method: str, case: Case) -> bool:
     own = _own_methods(case)
-    strays = [name for name in own if name.isidentifier() and name not in _OVERRIDDEN]
+    strays = [
+        name for name in own if name.isidentifier() and name not in (*_OVERRIDDEN, "roll", "hold")
+    ]
     return method not in own and any(
-        _is_mended_by(case, method, f"return vars(theirs)[{name!r}](self, *given)")
+        _is_idle(case, name)
+        if get_close_matches(name.lower(), _OVERRIDDEN, 1, 0.8) == [method]
+        else _is_mended_by(case, method, f"return vars(theirs)[{name!r}](self, *given)")
         for name in strays
+    )
+
+
+def _is_idle(case: Case, name: str) -> bool:
+    """Does no other method of theirs mention it?"""
+    return case.holds(
+        f"others = [m for n, m in vars(house_pig).items() if n != {name!r}]",
+        f"not any({name!r} in m.__code__.co_names for m in others if hasattr(m, '__code__'))",
     )
 
 
