@@ -107,7 +107,7 @@ def test_two_classes_in_two_cells_are_proved_from_the_top_and_measured(course):
         head, joint, tail = text_of(cell("bank")).partition("class Bank")
         later = deepcopy(cell("bank")) | {"id": "later", "source": joint + tail}
         later["metadata"]["nbgrader"]["grade_id"] = "later"
-        cell("bank")["source"] = head
+        cell("bank")["source"] = f"{head}Account('a test of their own')"
         cells.insert(cells.index(cell("bank-open")) + 1, later)
 
     def above_its_checks(cells, cell):

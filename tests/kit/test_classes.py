@@ -54,10 +54,30 @@ COUNTERS = {
     "__del__ in a cycle": numbered(
         "A.made", "", "made = 0\n    def __del__(self): A.made -= 1", "A.made += 1; self.me = self"
     ),
+    "WeakSet": numbered(
+        "len(A.all)", "import weakref", "all = weakref.WeakSet()", "A.all.add(self); self.me = self"
+    ),
+    "metaclass": "class M(type):\n    made = []\n"
+    + numbered("len(M.made)", steps="M.made.append(0)").replace("A:", "A(metaclass=M):"),
+    "among library objects": numbered(
+        "A.made",
+        "import abc, enum, logging, re, typing\nclass K(enum.Flag): X = 1; Y = 2",
+        "made = 0; log = logging.getLogger(); kinds = K, abc.ABC, re.compile(''), typing.List[int]",
+        "A.made += 1; K.X | K.Y",
+    ),
     "dataclass": COUNT + "from dataclasses import *\nids = count(1)\n@dataclass\nclass A:\n"
     "    n: int = field(default_factory=lambda: next(ids))\n",
 }
-OWN_TESTS = "\na = A()\nn = A().n\nassert n == 2\ndef test(): print(A().n)\nfor _ in 'ab': test()"
+OWN_TESTS = """
+a = A()
+n = A().n
+assert n == 2
+def test(): print(A().n)
+def main(): test()
+if __name__ == "__main__": main()
+import doctest
+doctest.run_docstring_examples(">>> b = A()", globals())
+"""
 
 
 @pytest.mark.parametrize("way", COUNTERS)

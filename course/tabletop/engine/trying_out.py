@@ -17,9 +17,10 @@ def tries_out(statements: Sequence[ast.stmt], names: Collection[str]) -> set[ast
         needed |= more
     definitions = {x.name: _read_by(x) for x in statements if isinstance(x, _DEFINITIONS)}
     data = {name for sets, _ in uses for name in sets} - definitions.keys()
-    answer = set(names) - data
-    # Functions that test the answer count as calling it, and so do the objects that tests make.
-    calling = answer | {n for n, reads in definitions.items() if n not in needed and reads & answer}
+    # Whatever tests the answer counts as calling it, and so do the objects that tests make.
+    calling = {*names, "doctest", "unittest"} - data
+    while more := {n for n, reads in definitions.items() if reads & calling} - needed - calling:
+        calling |= more
     found = set()
     for statement in others:
         called, sets = _called_in(statement), _set_by(statement)
