@@ -60,7 +60,8 @@ def given_to(exercise: str) -> list[str]:
 def verdict_on_last_run(check: Check, namespace: Namespace) -> Verdict | None:
     """A failure, if the answer cell's last run left an older answer to be checked."""
     exercise = check.exercise
-    runs = ((x, failed_run(x, namespace, given_to(exercise))) for x in recording(exercise).names)
+    names = filter(check.may_use, recording(exercise).names)
+    runs = ((x, failed_run(x, namespace, given_to(exercise))) for x in names)
     name, run = next(((name, run) for name, run in runs if run), ("", None))
     if run is None:
         return None
