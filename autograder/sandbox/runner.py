@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Self
@@ -67,7 +67,6 @@ class Sandbox:
             library_folders=[*library_folders],
         )
         self._new_starter = partial(ForkServer if fork else OneByOne, self._settings, libraries)
-        self._starter = self._new_starter()
         self._batches: dict[int, tuple[int, Sequence[str]]] = {}
         self._folder = self._new_folder()
         self.listener = ThreadPoolExecutor(max_workers=1)
@@ -78,10 +77,16 @@ class Sandbox:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        self._starter.close()
+        if "_starter" in vars(self):
+            self._starter.close()
         self.listener.shutdown()
         _remove(self._folder)
         self._scratch.cleanup()
+
+    @cached_property
+    def _starter(self) -> ForkServer | OneByOne:
+        """On first use, since an ordinary course never uses the sandbox for scenarios."""
+        return self._new_starter()
 
     @property
     def folder(self) -> str:

@@ -80,9 +80,7 @@ def test_no_process_is_started_or_left_behind():
     assert seen(start).error == "PermissionError"
     pid = seen(start, processes=1).value
     assert isinstance(pid, int)
-    if psutil.pid_exists(pid):
-        _, alive = psutil.wait_procs([psutil.Process(pid)], timeout=2)
-        assert all(each.status() == psutil.STATUS_ZOMBIE for each in alive)
+    assert not psutil.pid_exists(pid)
 
 
 def test_each_limit_is_a_setting():
