@@ -34,7 +34,8 @@ def for_the_marker(
                 shown[n] = CellRun([_label(f"{label}\n{_SAVED}"), *_as_outputs(saved[text])])
             else:
                 shown[n] = CellRun([_label(f"{label}\n{_NONE_SAVED}"), *run.outputs], run.seen)
-        earlier = earlier or own
+        # Students read the label too, and a test's error may be hidden.
+        earlier = earlier or ("" if role_of(cells[n]) == "test" else own)
     return shown
 
 

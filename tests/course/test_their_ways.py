@@ -24,6 +24,7 @@ from tests.support.commands import (
     hand_in,
     nbgrader,
     open_gradebook,
+    release_unproved,
     standing_of,
 )
 from tests.support.downloads import write_files
@@ -259,14 +260,13 @@ def test_of_the_terminals_path_only_what_the_instructor_imports_is_opened(tmp_pa
         kernel_of(tmp_path / "course", code="from source.ps1 import answers")
 
 
-@pytest.mark.long
 def test_a_test_that_fails_here_for_the_model_too_is_held(tmp_path, monkeypatch):
-    """nbgrader released it, so nothing was proved, and the variable is only the terminal's."""
+    """Nothing is proved when nbgrader releases, and the variable is only the terminal's."""
     monkeypatch.setenv("FACTOR", "2")
     test = "import os\nassert double(2) == 2 * int(os.getenv('FACTOR', 0))"
-    nbgrader(ordinary_course(tmp_path, test=test), "generate_assignment", "ps1")
-    boneyard(tmp_path, "adopt")
-    course, blank = Course.open(tmp_path), (tmp_path / "release/ps1/problem.ipynb").read_bytes()
+    boneyard(ordinary_course(tmp_path, test=test), "adopt")
+    release_unproved(course := Course.open(tmp_path), "ps1")
+    blank = (tmp_path / "release/ps1/problem.ipynb").read_bytes()
     solved = blank.replace(b"raise NotImplementedError()", b"return n + n")
     hand_in(course, "ada", {"problem.ipynb": solved}, "ps1")
     assert "model answer fails doubling" in " ".join(boneyard(course, "grade", "ps1").split())

@@ -171,3 +171,22 @@ def test_a_file_named_like_one_of_pythons_modules_is_not_run_before_isolation(tm
         with suppress(SandboxError), sandbox.open([Source("x", ("x = 1",))]):
             pass
     assert not outside.exists()
+
+
+@isolated
+def test_where_no_warden_can_listen_its_calls_are_refused(tmp_path):
+    (dummy := tmp_path / "gradebook.db").touch(0o600)
+    (own := tmp_path / "own").mkdir()
+    script = f"""if True:
+        import os
+        from autograder.sandbox.inside import confinement, seccomp
+        seccomp.pass_on, own = lambda: -1, {str(own)!r}
+        settings = confinement.Settings(1, 1, 2**28, 1000, 2**20, 5, True, own, [], [])
+        confinement.confine(settings, confinement.shared_rules(settings), own)
+        try:
+            os.chmod({str(dummy)!r}, 0o777)
+        except PermissionError:
+            print("refused")
+    """
+    printed = subprocess.check_output([sys.executable, "-c", script], start_new_session=True)
+    assert printed == b"refused\n" and dummy.stat().st_mode & 0o777 == 0o600
