@@ -35,7 +35,7 @@ def as_notebook(page: bytes) -> bytes:
 
     shown = v4.new_output("display_data", {"text/html": page.decode()})
     cell = v4.new_code_cell("# Your feedback", id="feedback", outputs=[shown])
-    return str(v4.writes(v4.new_notebook(cells=[cell]))).encode()
+    return str(v4.writes(v4.new_notebook(cells=[cell]), split_lines=False)).encode()
 
 
 _CARRIERS: dict[str, Callable[[bytes], bytes]] = {

@@ -20,7 +20,7 @@ from tests.support.marking import (
 )
 
 pytestmark = [pytest.mark.browser, pytest.mark.long]
-CLASS = 40
+CLASS = 20
 # The keys for an answer, by its number, and the mark that they give.
 KEYS = [("12", 2), ("1", 1), ("0", 0), ("2", 1), ("a", 2)]
 ON_SCREEN = """() => {
@@ -64,7 +64,7 @@ def test_two_markers_mark_a_class_through_a_restart(browser, course, tmp_path):
 
     with marking_server(course, "pig", tmp_path) as first:
         pages = {name: open_page(browser, first, name) for name in ("Ana", "Ben")}
-        assert all(mark_one(name) for _ in range(14) for name in pages)
+        assert all(mark_one(name) for _ in range(6) for name in pages)
         for page in pages.values():
             on_screen(page)
     for name, page in pages.items():

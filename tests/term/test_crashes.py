@@ -3,6 +3,7 @@
 import shutil
 import sqlite3
 from contextlib import closing
+from copy import deepcopy
 from itertools import count
 from pathlib import Path
 
@@ -10,6 +11,7 @@ import pytest
 
 from autograder.course.files import by_name, hashes_of
 from autograder.course.folder import Course
+from autograder.grader.student import Grader
 from tests.support.commands import boneyard, configure, exported, hand_in, open_gradebook
 from tests.support.downloads import download
 from tests.support.killing import killed_at
@@ -23,8 +25,21 @@ def ada(course):
     return row["status"], row["total"]
 
 
+@pytest.fixture
+def examined_once(monkeypatch):
+    """Running the same files again would take most of the time, and writes nothing."""
+    results, grade = {}, Grader.grade
+
+    def remembered(grader, hand_in):
+        key = repr([[path.name for path in files.values()] for files in hand_in.attempts])
+        results[key] = results.get(key) or grade(grader, hand_in)
+        return deepcopy(results[key])
+
+    monkeypatch.setattr(Grader, "grade", remembered)
+
+
 @pytest.mark.long
-def test_a_kill_at_any_write_of_grade_leaves_a_true_mark_or_none(tiny, tmp_path):
+def test_a_kill_at_any_write_of_grade_leaves_a_true_mark_or_none(tiny, tmp_path, examined_once):
     worse = both(tiny) | answered(tiny, "square", right=False)
     command = "grade", "tiny", download(tmp_path / "x.zip", "blackboard", ("", "ada", 5, worse))
     assert ada(tiny) == ("graded", "7")
