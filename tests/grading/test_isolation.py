@@ -188,5 +188,8 @@ def test_where_no_warden_can_listen_its_calls_are_refused(tmp_path):
         except PermissionError:
             print("refused")
     """
-    printed = subprocess.check_output([sys.executable, "-c", script], start_new_session=True)
-    assert printed == b"refused\n" and dummy.stat().st_mode & 0o777 == 0o600
+    # The warden ends by killing its own group.
+    done = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, start_new_session=True
+    )
+    assert done.stdout == b"refused\n" and dummy.stat().st_mode & 0o777 == 0o600
