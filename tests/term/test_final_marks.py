@@ -178,7 +178,7 @@ def test_grading_reads_the_release_and_not_the_exercise_as_it_now_is(tiny):
     work, path = Work(tiny, "bank").solved(), tiny.root / "exercises/bank.py"
     text = path.read_text(encoding="utf-8")
     path.write_text(spoilt := text.replace("return ", "return unknown or "), encoding="utf-8")
-    assert spoilt != text and "last release stands" in boneyard(tiny, "release", "bank", fails=True)
+    assert spoilt != text and "NameError" in boneyard(tiny, "release", "bank", fails=True)
     hand_in(tiny, "ada", work, "bank")
     assert "have been edited" in boneyard(tiny, "grade", "bank")
     row = exported(tiny, "bank")["ada"]
