@@ -16,6 +16,8 @@ from tabletop.repairs.versions import MOST_STEPS, Part, Probe, Version
 _SHOW_AS_ERRORS = (Kind.SPARE_CALL, Kind.SQUARE, Kind.ONE_PAIR, Kind.SPARE_SELF)
 # With these, any few cases can be made to pass.
 _FIT_ANYTHING = (Kind.CONSTANT, Kind.OFF_BY_ONE, Kind.VALUE, Kind.NO_ENDING, Kind.EMPTY_CASE)
+_PLAIN = (Kind.EMPTY_CASE, Kind.NO_ENDING, Kind.COMPARISON, Kind.IN_LOOP, Kind.UNWRITTEN)
+_ADDITIONS = (Kind.EMPTY_CASE, Kind.NO_ENDING, Kind.MISSING_STEP)
 
 # Each round tries edits up to a cost: singly, and then in runs. A run starts from so many leads
 # at each depth, of at least this worth.
@@ -84,10 +86,7 @@ class Goal:
             return None
         if all(probe.scenario != first.scenario for probe in self._probes):
             return None
-        # Lines borrowed on top of borrowed lines would make another answer of it.
-        made = (change.edit for change in version.changes[len(self._start.changes) :])
-        has_borrowed = any(x.is_borrowed and x.kind is not Kind.UNWRITTEN for x in made)
-        borrows = bool(self._clues.donors) and ceiling >= donors.COST and not has_borrowed
+        borrows = bool(self._clues.donors) and ceiling >= donors.COST and self._is_plain(version)
         every = self._edits(version, first, borrows)
         edits = [edit for edit in every if edit.cost <= ceiling]
         if borrows:
@@ -105,6 +104,11 @@ class Goal:
             if found := self._reach(self._then(version, lead), later, widths[1:], worth):
                 return found
         return None
+
+    def _is_plain(self, version: Version) -> bool:
+        """Lines borrowed on top of a long shot would make another answer of it."""
+        made = (change.edit for change in version.changes[len(self._start.changes) :])
+        return all(x.kind.is_slip or x.kind in _PLAIN for x in made)
 
     def _edits(self, version: Version, first: Probe, borrows: bool) -> list[Edit]:
         """Edits of the lines that the failing scenario ran. Those that passes run cost more."""
@@ -185,6 +189,8 @@ class Goal:
         for trial in [self._trial, *self._kept]:
             if caught := edited.first_failing(trial):
                 return self._caught_by(caught)
+        if self._clues.donors and self._goes_round(edited):
+            return None
         if all(change.edit.kind.is_slip for change in edited.changes[len(self._start.changes) :]):
             return edited
         # A change of logic that spoils any scenario is more likely to hide the fault than mend it.
@@ -193,6 +199,18 @@ class Goal:
                 if not self._start.failure(probe):
                     return self._caught_by(probe)
         return edited
+
+    def _goes_round(self, edited: Version) -> bool:
+        """New lines that leave some of the student's unused have not found the fault in those."""
+        changes = edited.changes[len(self._start.changes) :]
+        if not any(x.edit.is_borrowed or x.edit.kind in _ADDITIONS for x in changes):
+            return False
+        scenarios = [probe.scenario for probe in self._probes[: 2 * _SAMPLE]]
+        before, after = (
+            {each.origins[n - 1] for lines in each.lines_run(scenarios) for n in lines}
+            for each in (self._start, edited)
+        )
+        return bool(before.difference(after, *(change.marked for change in changes)))
 
     def _caught_by(self, probe: Probe) -> Version | None:
         self._witnesses = [probe, *(each for each in self._witnesses if each is not probe)]

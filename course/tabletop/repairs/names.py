@@ -6,6 +6,7 @@ import re
 import sys
 from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
+from functools import lru_cache
 
 from tabletop.repairs.code import Code, Edit, Function, Site, on_self, ordered, walk
 from tabletop.repairs.kinds import Kind
@@ -36,11 +37,15 @@ def near(name: str, options: Iterable[str]) -> list[str]:
     bare = name.strip("_").lower()
     scored = []
     for option in options:
-        other = option.strip("_").lower()
-        matcher = SequenceMatcher(None, bare, other)
-        if option != name and matcher.real_quick_ratio() >= 0.6 <= (ratio := matcher.ratio()):
+        if option != name and (ratio := _likeness(bare, option.strip("_").lower())) >= 0.6:
             scored.append((-ratio, option))
     return ordered(option for _, option in sorted(scored))[:3]
+
+
+@lru_cache(maxsize=20_000)
+def _likeness(one: str, other: str) -> float:
+    matcher = SequenceMatcher(None, one, other)
+    return matcher.ratio() if matcher.real_quick_ratio() >= 0.6 else 0
 
 
 def spelling(old: str, new: str) -> Kind:

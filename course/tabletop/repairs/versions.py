@@ -182,13 +182,9 @@ class Version:
         return made
 
     def allows(self, edit: Edit) -> bool:
-        """Only the student's own lines are edited."""
-        return self._not_theirs.isdisjoint(self.origins[number - 1] for number in edit.lines)
-
-    @cached_property
-    def _not_theirs(self) -> set[int]:
-        borrowed = (change.marked for change in self.changes if change.edit.is_borrowed)
-        return self.listing.fixed.union(*borrowed)
+        """Only the student's own lines are edited, and borrowing does not undo another edit."""
+        made = (x.marked for x in self.changes if x.edit.is_borrowed or edit.is_borrowed)
+        return self.listing.fixed.union(*made).isdisjoint(self.origins[n - 1] for n in edit.lines)
 
     def trimmed(self) -> Self:
         text = self.listing.trimmed(self.text)
