@@ -97,6 +97,17 @@ def test_two_classes_by_the_manuals_steps(course):
     tests = [id_of(cell) for cell in cells_of(notebook) if "-" in id_of(cell)]
     assert tests == [check.id for check in bank.CHECKS]
 
+    account = bank.REFERENCE.partition("class Bank")[0]
+    cells = ["from tabletop import check", account, "Account('Cy')", "class Bank(:"]
+    cells += ["check('bank-number')", account.replace('ValueError("not', 'Locked("not')]
+    cells += ["check('bank-withdraw')"]
+    script = "from IPython import InteractiveShell\nshell = InteractiveShell.instance()\n"
+    script += f"for cell in {cells}: shell.run_cell(cell, store_history=True)"
+    ran = subprocess.check_output(
+        [sys.executable, "-Xutf8", "-c", script], cwd=notebook.parent, encoding="utf-8"
+    )
+    assert "✓ Accounts are numbered" in ran and "Locked: not enough money" in ran
+
 
 @pytest.mark.wide
 def test_two_classes_in_two_cells_are_proved_from_the_top_and_measured(course):
