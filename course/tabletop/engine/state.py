@@ -73,7 +73,7 @@ class Snapshot:
                 undo()
             if self._has_finalizer:
                 # A `__del__` must run now, and not in the middle of the next scenario.
-                gc.collect()
+                gc.collect(1)
                 for undo in (*self._always, *reversed(self._if_changed)):
                     undo()
             self._items = [*chain(*self._watched)]
@@ -186,7 +186,7 @@ def _is_iterator(thing: Any) -> bool:
     """One of Python's own, such as `itertools.count()`, or its `__next__`."""
     if type(thing) is MethodWrapperType and thing.__name__ == "__next__":
         thing = thing.__self__
-    return type(thing).__module__ in ("builtins", "itertools") and hasattr(thing, "__next__")
+    return type(thing).__module__ in ("builtins", "itertools") and hasattr(type(thing), "__next__")
 
 
 def _members(namespace: Mapping[str, Any]) -> list[Any]:
