@@ -24,7 +24,7 @@ dependencies:
   - nbformat>=5.10
   - nbgrader>=0.9.5,<0.10
   - nbval
-  - nh3>=0.3
+  - nh3>=0.3.7
   - numpy>=1.26
   - openpyxl>=3.1
   - pathvalidate>=3.2
