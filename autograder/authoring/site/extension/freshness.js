@@ -1,5 +1,6 @@
 // Many web servers let a browser keep a file for days. A new assignment must show at once.
-const SITE = new URL("../../", import.meta.url).href;
+import { SITE } from "./files.js";
+
 const CHANGING = ["api/contents/", "files/"].map((folder) => SITE + folder);
 // These are read elsewhere, from the browser's cache, which asking for them brings up to date.
 const SETTINGS = ["jupyter-lite.json", "static/pyodide/pyodide-lock.json"];

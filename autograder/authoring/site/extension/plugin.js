@@ -1,5 +1,6 @@
 // What the site adds to JupyterLite.
 import { download, downloadAll, restore } from "./backup.js";
+import { correct } from "./corrections.js";
 import { alwaysAskForNews } from "./freshness.js";
 import { Saver } from "./saving.js";
 
@@ -13,6 +14,8 @@ const START_PAGE = {
     shouldStart: false,
   },
 };
+// Below this, the list of files would leave too little room for a lesson.
+const NARROW = matchMedia("(max-width: 900px)");
 
 export function plugin(library) {
   alwaysAskForNews();
@@ -30,7 +33,8 @@ async function start(app, library) {
   const { contents } = app.serviceManager;
   const warn = (text) => Notification.warning(text, { autoClose: false });
   const tell = (title, body) => showDialog({ title, body, buttons: [Dialog.okButton()] });
-  const saver = new Saver(contents, warn);
+  const inform = (text) => Notification.info(text, { autoClose: 8000 });
+  const saver = new Saver(contents, warn, inform);
   const openStartPage = () => app.commands.execute("docmanager:open", START_PAGE);
 
   async function offerRestart() {
@@ -46,8 +50,25 @@ async function start(app, library) {
     if (button.accept) await session.restartKernel();
   }
 
+  async function bringUpToDate(context) {
+    try {
+      const lines = await correct(contents, context, inform);
+      if (lines) await tell(`${context.path} has been corrected`, new Widget({ node: listOf(lines) }));
+    } catch (error) {
+      warn(`${context.path} could not be corrected. Reload the page to try again. ${error.message}`);
+    }
+  }
+
+  // Lumino reads the sizes in a style sheet only when it is asked to.
+  function layOut() {
+    if (NARROW.matches) app.shell.collapseLeft?.();
+    for (const part of [...app.shell.children(), app.shell]) part.fit();
+  }
+
   function watch(widget) {
+    if (NARROW.matches) layOut();
     if (!widget?.context || !saver.watch(widget.context)) return;
+    bringUpToDate(widget.context);
     widget.context.sessionContext.iopubMessage.connect((_, { content }) => {
       // A cell waits for the save, so do not keep it waiting.
       if (content.execution_state === "busy") saver.saveEdits();
@@ -66,14 +87,23 @@ async function start(app, library) {
       const file = await chooseFile();
       await saver.saveEdits();
       const report = await restore(contents, file);
-      await saver.reload(report.restored);
-      await tell("Restore my work", report.text);
+      await saver.catchUp(() => {});
+      await tell("Restore my work", report);
+      for (const context of saver.watched) await bringUpToDate(context);
     },
   };
   const bar = new Widget({ node: buttons(actions, tell) });
   bar.id = "boneyard-actions";
   app.shell.add(bar, "top", { rank: 1000 });
+  const style = { rel: "stylesheet", href: new URL("site.css", import.meta.url), onload: layOut };
+  document.head.append(Object.assign(document.createElement("link"), style));
+  NARROW.onchange = layOut;
 
+  // Without this, a browser that is short of room may delete the work. Firefox asks the student.
+  contents.fileChanged.connect(function askOnce() {
+    contents.fileChanged.disconnect(askOnce);
+    navigator.storage?.persist?.();
+  });
   app.commands.commandExecuted.connect((_, { id }) => {
     if (id === "notebook:interrupt-kernel") offerRestart();
   });
@@ -89,9 +119,6 @@ async function start(app, library) {
 
 function buttons(actions, tell) {
   const bar = document.createElement("div");
-  const style = document.createElement("link");
-  Object.assign(style, { rel: "stylesheet", href: new URL("site.css", import.meta.url) });
-  document.head.append(style);
   for (const [label, act] of Object.entries(actions)) {
     const button = bar.appendChild(document.createElement("button"));
     button.textContent = label;
@@ -100,8 +127,14 @@ function buttons(actions, tell) {
   return bar;
 }
 
+function listOf(lines) {
+  const list = document.createElement("div");
+  for (const line of lines) list.appendChild(document.createElement("p")).textContent = line;
+  return list;
+}
+
 function chooseFile() {
-  const input = Object.assign(document.createElement("input"), { type: "file", accept: ".zip" });
+  const input = Object.assign(document.createElement("input"), { type: "file" });
   return new Promise((resolve) => {
     input.onchange = () => resolve(input.files[0]);
     input.click();
