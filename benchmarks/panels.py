@@ -64,5 +64,5 @@ if __name__ == "__main__":
             median = statistics.median(taken)
             print(
                 f"{name:<15} median {median:4.0f} ms, {median / peer:.1f}x; "
-                f"slowest {max(taken):4.0f} ms"
+                f"slowest {max(taken):4.0f} ms, {max(taken) / peer:.1f}x"
             )

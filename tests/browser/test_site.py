@@ -1,28 +1,37 @@
 """The built site, under a sub-path, in a browser that can reach no other host."""
 
 import json
+import shutil
 import zipfile
 
 import pytest
 from playwright.sync_api import expect
 
 from autograder.authoring.synthetic import Work, model_answers
+from autograder.course.files import zipped
 from autograder.course.folder import bundled
 from tabletop.notebooks import cells_of, id_of, nbgrader_of, text_of
 from tests.support.answers import MODELS, edited
-from tests.support.commands import auto_scores, boneyard
-from tests.support.panels import fresh_panel, press
+from tests.support.commands import auto_scores, boneyard, edit_source
+from tests.support.other_browsers import visitor_in
 from tests.support.site import Visitor, published
 
 pytestmark = [pytest.mark.browser, pytest.mark.long, pytest.mark.timeout(2400)]
 
 FIRST, SECOND = "dominoes/01-domino.ipynb", "dominoes/02-hand.ipynb"
+LOOP, OBJECT = "pig/05-pig-loop.ipynb", "pig/06-pig-object.ipynb"
+COUNT_ASKING = "navigator.storage.persist = async () => (window.asked = (window.asked ?? 0) + 1)"
 
 
 @pytest.fixture(scope="module")
-def url(pristine, tmp_path_factory):
-    site = tmp_path_factory.mktemp("web") / "my course"
-    assert "will fail" not in boneyard(pristine, "site", "-o", site)
+def site(pristine, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("web") / "my course"
+    assert "will fail" not in boneyard(pristine, "site", "-o", folder)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def url(site):
     with published(site) as address:
         yield address
 
@@ -35,35 +44,52 @@ def student(browser, url):
         assert visitor.outside == []
 
 
-def click(visitor, name):
-    visitor.page.get_by_role("button", name=name, exact=True).click()
-
-
 def test_a_student_starts_from_the_link_and_earns_their_marks(student, course, tmp_path):
-    page = student.page
-    page.goto(student.url)
-    page.get_by_role("heading", name="Your work lives in this browser").wait_for()
-    page.get_by_role("link", name="Lesson 1:").click()
+    earn_marks(student, course, tmp_path)
+
+
+@pytest.mark.wide
+@pytest.mark.parametrize("program", ["Firefox", "WebKit"])
+def test_the_same_in_another_browser(program, url, course, tmp_path):
+    with visitor_in(program, url) as student:
+        earn_marks(student, course, tmp_path)
+        # A hand-in of an earlier edition needs the browser's unzipping, and a Python in the page.
+        work = Work(course, "pig").solved()
+        work.cell("play_pig-hold")["source"] = "an earlier check"
+        for notebook in work.notebooks.values():
+            del notebook["metadata"]["boneyard"]
+        (hand_in := tmp_path / "ada_12.zip").write_bytes(zipped(work.files()))
+        assert LOOP in student.restore(hand_in)
+        student.open(LOOP, python=False)
+        assert "a change to a check" in student.told()
+        assert "an earlier check" not in student.stored(LOOP)
+
+
+def earn_marks(student, course, tmp_path):
+    student.page.goto(student.url)
+    student.sees("Your work lives in this browser")
+    student.click(".jp-Notebook a", "Lesson 1:")
     lesson = student.wait_for(FIRST)
     lesson.set_text("domino", edited("domino", "sorted(", "sum("))
     lesson.run("setup", "domino", "domino-equality")
-    expect(lesson.output("domino-equality")).to_contain_text("✗")
+    student.sees("✗", "domino-equality")
     lesson.set_text("domino", MODELS["domino"])
     lesson.run("domino", 'summary("')
-    expect(lesson.output('summary("')).to_contain_text("6 of 6 visible checks pass")
-    assert "its ends are 3 and 1" in press(fresh_panel(lesson, "domino"), "Turn d")
+    student.sees("6 of 6 visible checks pass", 'summary("')
+    lesson.run('panel("domino"')
+    student.click(".by-panel button", "Turn d")
+    student.sees("its ends are 3 and 1", 'panel("domino"')
 
     # Nothing was saved by hand.
-    page.reload()
+    student.page.reload()
     student.open(FIRST, python=False).close()
     lesson = student.open(SECOND)
     lesson.set_text("hand", MODELS["hand"])
-    lesson.run("setup", "hand", "hand-play")
-    expect(lesson.output("setup")).to_contain_text("✓ Using your `domino`")
-    with page.expect_download() as download:
-        lesson.run("pack()")
-    assert download.value.suggested_filename == "dominoes-hand-in.zip"
-    download.value.save_as(hand_in := tmp_path / "dominoes-hand-in.zip")
+    lesson.run("setup")
+    student.sees("✓ Using your `domino`", "setup")
+    lesson.run("hand", "hand-play")
+    hand_in = student.download(lambda: lesson.run("pack()"), tmp_path)
+    assert hand_in.name == "dominoes-hand-in.zip"
     boneyard(course, "grade", "dominoes", hand_in, "--student", "ada")
     earned = {cell: mark for cell, mark in auto_scores(course, "ada").items() if mark}
     assert earned == {
@@ -75,20 +101,18 @@ def test_a_student_starts_from_the_link_and_earns_their_marks(student, course, t
 
     lesson.set_text("hand", "print(input('Name?') * 2)")
     lesson.start("hand")
-    lesson.output("hand").locator("input").fill("ada")
-    lesson.output("hand").locator("input").press("Enter")
-    expect(lesson.output("hand")).to_contain_text("adaada")
+    student.enter(".jp-Stdin-input", "ada")
+    student.sees("adaada", "hand")
     lesson.set_text("hand", "while True:\n    print('again')")
     lesson.run("hand")
     assert "it kept on printing" in lesson.errors("hand")[0]
     lesson.set_text("hand", "typed_last = True\nwhile True:\n    pass")
     lesson.start("hand")
-    page.locator(".jp-NotebookPanel:visible [data-command='notebook:interrupt-kernel']").click()
-    page.locator(".jp-Dialog").get_by_role("button", name="Restart").click()
+    student.click(".jp-NotebookPanel [data-command='notebook:interrupt-kernel']")
+    student.click(".jp-Dialog button", "Restart")
     assert "typed_last" in student.stored(SECOND)
     lesson = student.wait_for(SECOND)
-    lesson.run("setup")
-    expect(lesson.output("setup")).to_contain_text("✓ Using your `domino`")
+    lesson.execute("from tabletop import earlier\nassert earlier('domino')((1, 3)).right == 3")
 
 
 def test_every_lesson_runs_with_its_model_answer(student, pristine):
@@ -129,40 +153,101 @@ def run_and_inspect(lesson, number, cell):
         expect(lesson.output(number).locator(".by-panel")).to_be_visible()
 
 
-def test_work_outlasts_the_browser_and_a_new_site_and_moves_to_another_machine(
-    browser, course, tmp_path
+def test_work_outlasts_the_browser_and_a_correction_comes_in_round_it(
+    browser, site, course, tmp_path
 ):
-    site, first, second = tmp_path / "web" / "site", *sorted(Work(course, "pig").notebooks)
-    boneyard(course, "site", "pig", "-o", site)
+    def correct(cells, cell):
+        cells[0]["source"] = text_of(cells[0]) + "\n\nBring a die."
+        cell("play_pig-hold")["source"] = "# Mended.\n" + text_of(cell("play_pig-hold"))
+
+    site = shutil.copytree(site, tmp_path / "web" / "site")
     with published(site) as url:
         with browser.new_context() as context:
+            context.add_init_script(COUNT_ASKING)
             student = Visitor(context, url)
             student.page.goto(url)
-            student.open(f"pig/{second}", python=False).close()
-            student.open(f"pig/{first}", python=False).set_text("play_pig", "# moi, à la maison")
-            with student.page.expect_download() as download:
-                click(student, "Download all my work")
-            download.value.save_as(backup := tmp_path / download.value.suggested_filename)
+            student.open(OBJECT, python=False).close()
+            lesson = student.open(LOOP, python=False)
+            assert not student.page.evaluate("window.asked")
+            lesson.set_text("play_pig", "# moi, à la maison")
+            student.page.wait_for_function("window.asked === 1")
+            backup = student.download(lambda: student.click("button", "Download all"), tmp_path)
             kept = context.storage_state(indexed_db=True)
         with zipfile.ZipFile(backup) as packed:
-            assert packed.namelist() == [f"pig/{first}"]
-            assert json.loads(packed.read(f"pig/{first}"))["cells"]
+            assert packed.namelist() == [LOOP] and json.loads(packed.read(LOOP))["cells"]
 
-        boneyard(course, "site", "pig", "dominoes", "-o", site)
+        edit_source(course, "05-pig-loop", correct)
+        boneyard(course, "release", "pig")
+        (course.release("pig") / "extra.ipynb").write_bytes((site / "files" / OBJECT).read_bytes())
+        boneyard(course, "site", "pig", "-o", site)
         with browser.new_context(storage_state=kept) as context:
             student = Visitor(context, url)
             student.page.goto(url)
-            click(student, "Start page")
-            expect(student.page.get_by_role("link", name="Lesson 1:")).to_be_visible()
-            assert "à la maison" in student.stored(f"pig/{first}")
+            student.open(LOOP, python=False)
+            said = student.told()
+            assert "Bring a die." in said and "a change to a check" in said
+            now, old = student.stored(LOOP), student.stored(said.rpartition(" is ")[2])
+            assert "à la maison" in now and "Bring a die." in now and "# Mended." in now
+            assert "à la maison" in old and "Mended" not in old
+            student.click("button", "Start page")
+            expect(student.page.get_by_role("link", name="Lesson 6:")).to_have_count(2)
 
-        (broken := tmp_path / "cut.zip").write_bytes(backup.read_bytes()[:-200])
-        with browser.new_context() as context:
-            student = Visitor(context, url)
-            student.page.goto(url)
-            lesson = student.open(f"pig/{first}", python=False)
-            lesson.set_text("play_pig", "# at school")
+            (broken := tmp_path / "cut.zip").write_bytes(backup.read_bytes()[:-200])
             assert "nothing was changed" in student.restore(broken)
+            student.open(LOOP, python=False).set_text("play_pig", "# at school")
             aside = student.restore(backup).rpartition(" folder ")[2].rstrip(".")
-            expect(lesson.cell("play_pig")).to_contain_text("à la maison")
-            assert "at school" in student.stored(f"{aside}/pig/{first}")
+            assert "at school" in student.stored(f"{aside}/{LOOP}")
+            # The backup is older than the correction too.
+            assert "Bring a die." in student.told()
+            assert "à la maison" in student.stored(LOOP)
+
+
+def test_on_a_phone_a_hand_in_is_restored_under_any_name_and_tabs_lose_nothing(
+    student, pristine, tmp_path
+):
+    page = student.page
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.goto(student.url)
+    expect(page.get_by_role("link", name="Lesson 1:")).to_be_visible()
+    expect(page.locator("#filebrowser")).to_be_hidden()
+    for name in ("Start page", "Download all my work", "Restore my work"):
+        expect(page.get_by_role("button", name=name)).to_be_in_viewport(ratio=1)
+
+    def file_with(path, cell, text, is_stamped=True):
+        assignment, name = path.split("/")
+        work = Work(pristine, assignment)
+        work.cell(cell)["source"] = text
+        if not is_stamped:
+            del work.notebooks[name]["metadata"]["boneyard"]
+        return work.files()[name]
+
+    def restored(name, content):
+        (file := tmp_path / name).write_bytes(zipped(content) if type(content) is dict else content)
+        return student.restore(file).partition(" What was")[0]
+
+    hand_in = {"05-pig-loop.ipynb": file_with(LOOP, "play_pig", "# 1"), "dice.py": b""}
+    hand_in["earlier/01-domino.ipynb"] = file_with(FIRST, "domino", "# borrowed")
+    said = restored("lovelaceada_12_34_dominoes-hand-in-1.zip", hand_in)
+    assert said == f"Restored {LOOP}, pig/dice.py, {FIRST}."
+    wrapped = {"Ada_7_file/mine (1).ipynb": file_with(LOOP, "play_pig", "# 2", is_stamped=False)}
+    wrapped["Ada_7_file/earlier/01-domino.ipynb"] = file_with(FIRST, "domino", "# stale")
+    assert restored("download", wrapped) == f"Restored {LOOP}."
+    assert "# 2" in student.stored(LOOP) and "# borrowed" in student.stored(FIRST)
+    assert restored("a-1.ipynb.json", file_with(OBJECT, "pig", "# 3")) == f"Restored {OBJECT}."
+    assert "No lesson of this site" in restored("notes.zip", {"notes.txt": b"mine"})
+
+    other = Visitor(student.context, student.url)
+    other.page.goto(student.url)
+    here, there = (each.open(OBJECT, python=False) for each in (student, other))
+    here.set_text("pig", "# first")
+    expect(there.cell("pig")).to_contain_text("# first")
+    # The other tab is asleep, and hears nothing.
+    page.evaluate("BroadcastChannel.prototype.postMessage = () => {}")
+    here.set_text("pig", "# here")
+    here.save()
+    there.set_text("pig", "# there")
+    notice = other.page.get_by_text("You changed this file in two tabs").inner_text()
+    assert "# here" in other.stored(notice.rpartition(" as ")[2])
+    there.save()
+    here.save()
+    assert "# there" in student.stored(OBJECT)

@@ -2,6 +2,7 @@ import pytest
 
 from tabletop import panel
 from tabletop.exercises import new_panel
+from tabletop.exercises.pig_strategy.panel import slider_chances
 from tests.support.answers import EXERCISES, edited, live
 
 
@@ -140,6 +141,7 @@ def test_the_slider_and_the_maps():
     table.act("limit", "25")
     assert "47.89%" in table.html() and "49.53%" in table.html()
     assert [points[0][0] for _, points in table.values["maps"]] == [21, 21]
+    assert table.chances == pytest.approx(slider_chances(), abs=1e-7), "Run `make notebooks`."
 
 
 def test_any_game_of_a_match_can_be_stepped_through():

@@ -7,7 +7,7 @@ with published(folder) as url:
 """
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from threading import Thread
@@ -19,7 +19,7 @@ from autograder.authoring.site.building import preview_server
 from tests.support.browser import HELPERS, PATIENCE_SECONDS, Notebook
 
 # With no graphics card, drawing the spinners takes as much of the processor as Python does.
-_NO_ANIMATION = """const still = new CSSStyleSheet();
+NO_ANIMATION = """const still = new CSSStyleSheet();
 still.replaceSync("* { animation-iteration-count: 1 !important; }");
 document.adoptedStyleSheets = [still];"""
 
@@ -43,7 +43,7 @@ class Visitor:
         # Starting Python in a browser takes far more work than starting JupyterLab.
         context.set_default_timeout(4 * PATIENCE_SECONDS * 1000)
         context.add_init_script(path=HELPERS)
-        context.add_init_script(_NO_ANIMATION)
+        context.add_init_script(NO_ANIMATION)
         context.on("request", self._note)
         self.page = context.new_page()
 
@@ -63,13 +63,43 @@ class Visitor:
         script = "(path) => jupyterapp.serviceManager.contents.get(path, { content: true })"
         return json.dumps(self.page.evaluate(script, path)["content"], ensure_ascii=False)
 
+    def click(self, selector: str, text: str = "") -> None:
+        self.page.locator(f"{selector}:visible", has_text=text).first.click()
+
+    def enter(self, selector: str, text: str) -> None:
+        """Type it, and press Enter."""
+        self.page.locator(f"{selector}:visible").press_sequentially(f"{text}\n")
+
+    def sees(self, text: str, cell: str | None = None) -> None:
+        """Wait for this text in the page, or in a cell's output."""
+        shown = """([text, cell]) => {
+          const { outputArea } = cell ? notebook.panel.content.widgets[notebook.index(cell)] : {};
+          return (outputArea?.node ?? document.body).textContent.includes(text);
+        }"""
+        self.page.wait_for_function(shown, arg=[text, cell], polling=100)
+
+    def download(self, act: Callable[[], object], folder: Path) -> Path:
+        with self.page.expect_download() as download:
+            act()
+        download.value.save_as(path := folder / download.value.suggested_filename)
+        return path
+
+    def choose(self, button: str, file: Path) -> None:
+        with self.page.expect_file_chooser() as chooser:
+            self.page.get_by_role("button", name=button).press("Enter")
+        chooser.value.set_files(file)
+
     def restore(self, file: Path) -> str:
         """Choose this file for "Restore my work", and give what the site says."""
-        with self.page.expect_file_chooser() as chooser:
-            self.page.get_by_role("button", name="Restore my work").click()
-        chooser.value.set_files(file)
-        said = self.page.locator(".jp-Dialog-body").inner_text()
-        self.page.locator(".jp-Dialog .jp-mod-accept").click()
+        self.choose("Restore my work", file)
+        return self.told()
+
+    def told(self) -> str:
+        """The text of the next dialog, which is then closed."""
+        body = "document.querySelector('.jp-Dialog-body')"
+        self.page.wait_for_function(f"!!{body}", polling=100)
+        said = self.page.evaluate(f"{body}.innerText")
+        self.click(".jp-Dialog .jp-mod-accept")
         return said
 
     def wait_for(self, path: str) -> Notebook:

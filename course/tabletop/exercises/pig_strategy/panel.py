@@ -1,6 +1,7 @@
 """Lesson 7: a hold-at-n slider, and the student's strategy beside the best one."""
 
-from functools import cache
+import json
+from pathlib import Path
 from typing import Any
 
 from tabletop.drawing import dice_svg
@@ -8,6 +9,9 @@ from tabletop.exercises.pig_strategy.strength import policy_or_failure
 from tabletop.panels.state import PanelState, Trouble, failure_sentences
 from tabletop.players.pig_exact import Policy, hold_at, hold_points, optimal, win_chance
 from tabletop.verdicts.model import Failure
+
+# The solver takes too long for each move of the slider, so `make notebooks` records its figures.
+RECORDED = Path(__file__).with_name("hold_at.json")
 
 
 class StrategyPanel(PanelState):
@@ -17,11 +21,12 @@ class StrategyPanel(PanelState):
 
     def set_up(self) -> None:
         self.limit = 20
+        self.chances: dict[str, float] = json.loads(RECORDED.read_bytes())
         self.on_again("")
 
     def on_limit(self, value: str) -> None:
         self.limit = int(value)
-        self.said = f"Holding at {self.limit} wins {_chance_holding_at(self.limit):.2%}."
+        self.said = f"Holding at {self.limit} wins {self.chances[value]:.2%}."
 
     def on_again(self, value: str) -> None:
         """Scoring takes too long for every click, so it has a button of its own."""
@@ -42,15 +47,14 @@ class StrategyPanel(PanelState):
     def look(self) -> dict[str, Any]:
         self.trouble = self.failed
         return {
-            "limit_chance": _chance_holding_at(self.limit),
+            "limit_chance": self.chances[str(self.limit)],
             "own_chance": self.chance_of_own,
             "maps": self.maps,
         }
 
 
-@cache
-def _chance_holding_at(limit: int) -> float:
-    return win_chance(hold_at(limit))
+def slider_chances() -> dict[str, float]:
+    return {str(limit): round(win_chance(hold_at(limit)), 8) for limit in range(2, 51)}
 
 
 def _map(policy: Policy) -> list[list[int]]:
