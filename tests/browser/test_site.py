@@ -20,6 +20,8 @@ pytestmark = [pytest.mark.browser, pytest.mark.long, pytest.mark.timeout(2400)]
 
 FIRST, SECOND = "dominoes/01-domino.ipynb", "dominoes/02-hand.ipynb"
 LOOP, OBJECT = "pig/05-pig-loop.ipynb", "pig/06-pig-object.ipynb"
+AS_TEXT = 'f"[{self._left}|{self._right}]"'
+REPR_SLIPS = {f"print({AS_TEXT})": "prints its answer", 'return f"[{self}]"': "RecursionError"}
 COUNT_ASKING = "navigator.storage.persist = async () => (window.asked = (window.asked ?? 0) + 1)"
 
 
@@ -73,6 +75,10 @@ def earn_marks(student, course, tmp_path):
     lesson.set_text("domino", edited("domino", "sorted(", "sum("))
     lesson.run("setup", "domino", "domino-equality")
     student.sees("✗", "domino-equality")
+    for slip, told in REPR_SLIPS.items():
+        lesson.set_text("domino", edited("domino", f"return {AS_TEXT}", slip))
+        lesson.run("domino", "domino-repr")
+        student.sees(told, "domino-repr")
     lesson.set_text("domino", MODELS["domino"])
     lesson.run("domino", 'summary("')
     student.sees("6 of 6 visible checks pass", 'summary("')
@@ -113,6 +119,9 @@ def earn_marks(student, course, tmp_path):
     assert "typed_last" in student.stored(SECOND)
     lesson = student.wait_for(SECOND)
     lesson.execute("from tabletop import earlier\nassert earlier('domino')((1, 3)).right == 3")
+    lesson.set_text("hand", "import os\nos.abort()")
+    student.page.evaluate("void notebook.run('hand')")
+    assert "Python has crashed" in student.told()
 
 
 def test_every_lesson_runs_with_its_model_answer(student, pristine):

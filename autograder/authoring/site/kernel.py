@@ -6,12 +6,15 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from importlib import import_module
 from itertools import groupby
 from typing import Any
 
 # extension/saving.js holds this lock while any edit, in any tab, is not yet saved.
 _UNSAVED = "boneyard-unsaved"
 _PATIENCE_MS = 10_000
+# After a crash no Python can run, so this is JavaScript. extension/plugin.js offers a restart.
+_TELL_OF_CRASH = "() => new BroadcastChannel('boneyard-crash').postMessage(null)"
 # Each write is a message to the page. A flood of them would freeze it, and its Restart button.
 _WRITES_SENT_AT_ONCE = 200
 _MOST_WRITES = 40_000
@@ -53,8 +56,13 @@ class BatchedOutput:
 
 def adapt(shell: Any) -> None:
     """Have each cell wait until the work is saved, and print through `BatchedOutput`."""
+    import js
     from pyodide_kernel.display import LiteStream
 
+    from tabletop.engine.stack import limit_stack
+
+    limit_stack()
+    import_module("pyodide_js")._api.on_fatal = js.eval(_TELL_OF_CRASH)
     run, output = shell.kernel.run, BatchedOutput(LiteStream.write)
 
     async def run_once_saved(code: str) -> Any:

@@ -14,6 +14,13 @@ const START_PAGE = {
     shouldStart: false,
   },
 };
+const TO_STOP =
+  "In a browser, the only way to stop a cell is to restart Python. Your work is kept. " +
+  "Put the loop right, then run the cells again from the top.";
+const CRASHED =
+  "Python has crashed, as it does on a list that holds itself or is nested very deep. " +
+  "Your work is kept. Restart, then run the cells again from the top.";
+
 // Below this, the list of files would leave too little room for a lesson.
 const NARROW = matchMedia("(max-width: 900px)");
 
@@ -37,14 +44,12 @@ async function start(app, library) {
   const saver = new Saver(contents, warn, inform);
   const openStartPage = () => app.commands.execute("docmanager:open", START_PAGE);
 
-  async function offerRestart() {
+  async function offerRestart(body) {
     const session = app.shell.currentWidget?.sessionContext;
     if (session?.session?.kernel?.status !== "busy") return;
     const { button } = await showDialog({
       title: "Restart Python?",
-      body:
-        "In a browser, the only way to stop a cell is to restart Python. Your work is kept. " +
-        "Put the loop right, then run the cells again from the top.",
+      body,
       buttons: [Dialog.cancelButton({ label: "Wait" }), Dialog.warnButton({ label: "Restart" })],
     });
     if (button.accept) await session.restartKernel();
@@ -105,8 +110,9 @@ async function start(app, library) {
     navigator.storage?.persist?.();
   });
   app.commands.commandExecuted.connect((_, { id }) => {
-    if (id === "notebook:interrupt-kernel") offerRestart();
+    if (id === "notebook:interrupt-kernel") offerRestart(TO_STOP);
   });
+  new BroadcastChannel("boneyard-crash").onmessage = () => offerRestart(CRASHED);
   app.shell.currentChanged?.connect(() => watch(app.shell.currentWidget));
   await app.restored;
   const open = [...app.shell.widgets("main")].filter((widget) => widget.context);
