@@ -29,6 +29,18 @@ jobs:
           python-version: "3.11"
       - run: make test-lowest
 
+  # The runner has Chrome, Firefox and geckodriver already.
+  wide:
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.13"
+      - run: sudo apt-get update -qq && sudo apt-get install -y -qq webkit2gtk-driver xvfb
+      - run: make test-wide
+
   # Not yet run: nobody has had a macOS or Windows machine to try it on.
   smoke:
     runs-on: ${{ matrix.os }}

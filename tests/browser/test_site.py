@@ -20,6 +20,13 @@ pytestmark = [pytest.mark.browser, pytest.mark.long, pytest.mark.timeout(2400)]
 
 FIRST, SECOND = "dominoes/01-domino.ipynb", "dominoes/02-hand.ipynb"
 LOOP, OBJECT = "pig/05-pig-loop.ipynb", "pig/06-pig-object.ipynb"
+PHONE, TABLET = {"width": 390, "height": 800}, {"width": 768, "height": 1024}
+IS_USABLE = """(panel) => {
+  const { left, right } = panel.getBoundingClientRect();
+  const tiles = [...panel.querySelectorAll(".by-tile svg")];
+  const fits = right - left > 0.7 * innerWidth && right <= innerWidth;
+  return fits && panel.scrollWidth <= panel.clientWidth && tiles.every((t) => t.clientWidth >= 44);
+}"""
 AS_TEXT = 'f"[{self._left}|{self._right}]"'
 REPR_SLIPS = {f"print({AS_TEXT})": "prints its answer", 'return f"[{self}]"': "RecursionError"}
 COUNT_ASKING = "navigator.storage.persist = async () => (window.asked = (window.asked ?? 0) + 1)"
@@ -126,6 +133,7 @@ def earn_marks(student, course, tmp_path):
 
 def test_every_lesson_runs_with_its_model_answer(student, pristine):
     """They share the start page's Python, since starting one takes longer than a lesson."""
+    student.page.set_viewport_size(PHONE)
     student.page.goto(student.url)
     student.page.get_by_role("link", name="Lesson 1:").wait_for()
     start = student.open("start-here.ipynb", python=False)
@@ -159,7 +167,10 @@ def run_and_inspect(lesson, number, cell):
     assert not errors or "raises-exception" in cell["metadata"].get("tags", []), (text, errors)
     if "panel(" in text:
         lesson.cell(number).scroll_into_view_if_needed()
-        expect(lesson.output(number).locator(".by-panel")).to_be_visible()
+        expect(panel := lesson.output(number).locator(".by-panel")).to_be_visible()
+        for size in (TABLET, PHONE) if 'panel("game"' in text else (PHONE,):
+            lesson.page.set_viewport_size(size)
+            lesson.page.wait_for_function(IS_USABLE, arg=panel.element_handle(), polling=100)
 
 
 def test_work_outlasts_the_browser_and_a_correction_comes_in_round_it(
@@ -215,7 +226,7 @@ def test_on_a_phone_a_hand_in_is_restored_under_any_name_and_tabs_lose_nothing(
     student, pristine, tmp_path
 ):
     page = student.page
-    page.set_viewport_size({"width": 390, "height": 800})
+    page.set_viewport_size(PHONE)
     page.goto(student.url)
     expect(page.get_by_role("link", name="Lesson 1:")).to_be_visible()
     expect(page.locator("#filebrowser")).to_be_hidden()

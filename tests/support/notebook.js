@@ -37,7 +37,9 @@ window.notebook = {
   async run(name) {
     this.panel.content.activeCellIndex = this.index(name);
     this.panel.content.deselectAll();
-    await this.command("notebook:run-cell");
+    // A script has no time limit of its own, so a cell that hangs would hang the test.
+    const hang = new Promise((_, fail) => setTimeout(fail, 240_000, new Error(`${name} hangs`)));
+    await Promise.race([this.command("notebook:run-cell"), hang]);
   },
 
   async execute(code) {

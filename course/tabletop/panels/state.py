@@ -128,7 +128,7 @@ class PanelState:
 
 
 def explained(seen: Observation) -> tuple[str, ...]:
-    if seen.error == "NotImplementedError":
+    if seen.is_outline:
         return (f"`{seen.function}` is not written yet. Write it, and run your answer cell.",)
     return (f"Your code gave `{error_text(seen)}`", *error_sentences(seen))
 
@@ -150,7 +150,7 @@ def tile_of(value: str) -> Tile:
 
 
 def _readout(expression: str, seen: Observation) -> Readout:
-    if seen.error == "NotImplementedError":
+    if seen.is_outline:
         return Readout(expression, None, "not written yet")
     if seen.error:
         return Readout(expression, None, error_text(seen), explained(seen))
