@@ -74,7 +74,8 @@ def new_wheel(name: str, files: Mapping[str, bytes], startup: bytes, folder: Pat
         folder / f"{stem}-py3-none-any.whl",
         {
             **files,
-            f"{stem}.data/data/etc/ipython/startup/{name}.py": startup,
+            # Its folder is first on the path as it runs, so it must not have the package's name.
+            f"{stem}.data/data/etc/ipython/startup/start-{name}.py": startup,
             **{f"{stem}.dist-info/{n}": text.encode() for n, text in about.items()},
         },
     )

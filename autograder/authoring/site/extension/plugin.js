@@ -58,9 +58,9 @@ async function start(app, library) {
   async function bringUpToDate(context) {
     try {
       const lines = await correct(contents, context, inform);
-      if (lines) await tell(`${context.path} has been corrected`, new Widget({ node: listOf(lines) }));
+      if (lines) await tell("This lesson has been corrected", new Widget({ node: listOf(lines) }));
     } catch (error) {
-      warn(`${context.path} could not be corrected. Reload the page to try again. ${error.message}`);
+      warn(`${context.path} was not corrected. Reload the page to try again. ${error.message}`);
     }
   }
 

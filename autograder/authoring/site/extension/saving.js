@@ -31,7 +31,10 @@ export class Saver {
       quiet = setTimeout(() => this.catchUp(), AFTER_OUTPUT_MS);
     };
     window.addEventListener("focus", () => this.catchUp());
-    document.addEventListener("visibilitychange", () => this.saveEdits().then(() => this.catchUp()));
+    document.addEventListener("visibilitychange", () => {
+      this.saveEdits();
+      this.catchUp();
+    });
   }
 
   get watched() {
@@ -88,7 +91,8 @@ export class Saver {
     const { path, contentsModel: known } = context;
     if (!known || known.format === "base64") return null;
     const now = await this.#contents.get(path, { content: false }).catch(() => known);
-    const bytes = now.last_modified !== known.last_modified && (await ownFile(this.#contents, path));
+    if (now.last_modified === known.last_modified) return null;
+    const bytes = await ownFile(this.#contents, path);
     if (!bytes || context.isDisposed) return null;
     const text = context.model.cells ? typedInCells(notebookIn(bytes).cells) : textIn(bytes);
     return [this.#saved.get(context), typedIn(context)].includes(text) ? null : bytes;
