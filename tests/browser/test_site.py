@@ -228,7 +228,7 @@ def test_on_a_phone_a_hand_in_is_restored_under_any_name_and_tabs_lose_nothing(
     page = student.page
     page.set_viewport_size(PHONE)
     page.goto(student.url)
-    expect(page.get_by_role("link", name="Lesson 1:")).to_be_visible()
+    page.get_by_role("link", name="Lesson 1:").wait_for()
     expect(page.locator("#filebrowser")).to_be_hidden()
     for name in ("Start page", "Download all my work", "Restore my work"):
         expect(page.get_by_role("button", name=name)).to_be_in_viewport(ratio=1)
