@@ -15,6 +15,7 @@ from tests.support.browser import chromium, jupyterlab
 from tests.support.commands import REPOSITORY, boneyard
 from tests.support.downloads import write_files
 from tests.support.panels import PANELS, block_turn, fresh_panel, press, write_gallery
+from tests.support.traces import SLIPS, step_through
 from tools import page_screenshots
 
 _WARM_UP = {
@@ -38,6 +39,10 @@ def lessons(lab, out):
     board.set_text("board", edited("board", "d if d.right == self.left else d.invert()", "d"))
     board.run("setup", "board", "board-turn")
     board.screenshot(out / "check.png", board.cell("board-turn"))
+    board.page.set_viewport_size({"width": 1050, "height": 900})
+    board.set_text("board", SLIPS["default"])
+    board.run("board")
+    board.screenshot(out / "trace.png", step_through(board.output("board")))
 
 
 def panels(notebook, out):

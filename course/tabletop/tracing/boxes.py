@@ -33,7 +33,7 @@ class Box(NamedTuple):
     tile: str = ""
 
 
-def is_own(module: Mapping[str, Any]) -> bool:
+def is_by_student(module: Mapping[str, Any]) -> bool:
     """Are these the globals of a notebook, or of a file of the student's beside it?"""
     file = module.get("__file__")
     return module.get("__name__") == "__main__" or bool(file and Path(file).parent == Path.cwd())
@@ -149,7 +149,7 @@ class Picture:
 
 def _is_own_class(thing: Any) -> bool:
     module = sys.modules.get(thing.__module__) if issubclass(type(thing), type) else None
-    return module is not None and is_own(vars(module))
+    return module is not None and is_by_student(vars(module))
 
 
 def _class_attributes(kind: type) -> list[tuple[str, object]]:

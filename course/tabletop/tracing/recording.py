@@ -12,7 +12,15 @@ from typing import Any, NamedTuple
 
 from tabletop.engine.frames import Escape
 from tabletop.engine.guard import Capture, Guard, Namespace, Stopped
-from tabletop.tracing.boxes import Box, Named, Picture, is_definition, is_own, shared_by, text_of
+from tabletop.tracing.boxes import (
+    Box,
+    Named,
+    Picture,
+    is_by_student,
+    is_definition,
+    shared_by,
+    text_of,
+)
 
 MOST_STEPS = 300
 _MOST_CALLS = 20
@@ -114,11 +122,12 @@ class Recorder:
             return self._follow
         # Comprehensions and class bodies are left out, as each is part of one statement.
         if (
-            code.co_name.startswith("<")
+            self.is_cut
+            or code.co_name.startswith("<")
             or _is_class_body(frame)
             or self._statement < self._enter_from
             or code.co_qualname.partition(".")[0] in self._passed_over
-            or not (is_own(frame.f_globals) and linecache.getlines(code.co_filename))
+            or not (is_by_student(frame.f_globals) and linecache.getlines(code.co_filename))
         ):
             return None
         self._calls[frame] = frame.f_lineno

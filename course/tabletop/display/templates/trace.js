@@ -1,16 +1,25 @@
 // Steps through a recorded trace. tracing/recording.py says what a step holds.
 
+const CUT = "This trace is cut short. Its last step says why.";
+
 function sentence(text) {
   return text.split("`").map((part, n) => (n % 2 ? make("code", "", part) : part));
 }
 
-function listing(title, source, [, first, last], isCurrent) {
-  const lines = source.map((text, n) => {
-    const line = make("div", "", make("span", "", `${n + 1}`), text);
-    if (first <= n + 1 && n < last) line.className = isCurrent ? "by-here" : "by-waiting";
-    return line;
-  });
-  return scrollable(make("div", "by-listing", ...lines), title);
+function listing(title, source) {
+  const lines = source.map((text, n) => make("div", "", make("span", "", `${n + 1}`), text));
+  return scrollable("by-listing", title, ...lines);
+}
+
+// Marks a call's statement, and gives a function that scrolls to it.
+function mark(pane, [, first, last] = [], className) {
+  pane.querySelectorAll(".by-here, .by-waiting").forEach((line) => (line.className = ""));
+  const lines = first ? [...pane.children].slice(first - 1, last) : [];
+  lines.forEach((line) => (line.className = className));
+  return () => {
+    const from = lines[0]?.offsetTop - pane.scrollTop;
+    if (from < 16 || from > 92) pane.scrollTop += from - 54;
+  };
 }
 
 function mount(root, { sources, tiles, steps, opensAt, why }) {
@@ -23,33 +32,34 @@ function mount(root, { sources, tiles, steps, opensAt, why }) {
   const [back, next] = [button("Back", () => show(at - 1)), button("Next", () => show(at + 1))];
   const slider = Object.assign(make("input"), { type: "range", max: steps.length - 1 });
   Object.assign(slider, { ariaLabel: "Step", oninput: () => show(Number(slider.value)) });
-  const [count, said, code, below] = ["count", "told", "code", "below"].map((x) => make("div", `by-${x}`));
-  said.setAttribute("role", "status");
-  const picture = scrollable(make("div", "by-picture"), "Names and objects");
+  const [count, told, code, below] = ["count", "told", "code", "below"].map((x) => make("div", `by-${x}`));
+  const [picture, panes] = [new Picture(), []];
   const controls = make("div", "by-controls", back, next, slider, count);
-  const viewer = make("div", "by-viewer", controls, said, code, picture, below);
+  const viewer = make("div", "by-viewer", controls, told, code, picture.node, below);
+  told.role = "status";
+  code.append(listing("The lines that are run", sources[0]));
 
   function show(wanted) {
     at = slider.value = Math.max(0, Math.min(wanted, steps.length - 1));
-    const { event, calls, printed, ...state } = states[at];
+    const { event, said, calls, printed } = states[at];
     [back.ariaDisabled, next.ariaDisabled] = [at === 0, at === steps.length - 1];
     count.textContent = `Step ${at} of ${steps.length - 1}`;
-    const panes = [listing("The lines that are run", sources[0], calls[0], calls.length === 1)];
-    const inner = calls.length > 1 ? calls.at(-1) : states.find((x) => x.calls[1])?.calls[1];
-    if (inner) panes.push(listing("Your code", sources[inner[0]], calls[1] ? inner : [], true));
-    const tops = [...code.children].map((pane) => pane.scrollTop);
-    code.replaceChildren(...panes);
-    const { changes, notes } = draw(picture, state, states[at - 1], tiles);
-    panes.forEach((pane, n) => {
-      pane.scrollTop = tops[n] ?? 0;
-      reveal(pane, pane.querySelector(".by-here, .by-waiting"));
-    });
-    viewer.classList.toggle("by-wrong", event === "error");
-    said.replaceChildren(...sentence(state.said), make("span", "by-unseen", changes));
-    if (at === opensAt) said.append(" ", make("strong", "", ...sentence(why)));
-    if (states.at(-1).event === "cut") notes.push("This trace is cut short. Its last step says why.");
+    code.classList.toggle("by-wrong", event === "error");
+    const scrolls = [mark(code.firstChild, calls[0], calls[1] ? "by-waiting" : "by-here")];
+    // Between calls, the second pane keeps the code that it had.
+    const inner = calls.slice(1).at(-1);
+    const file = (inner ?? (code.children[1] ? [] : states.find((x) => x.calls[1])?.calls[1]))?.[0];
+    const pane = file === undefined ? code.children[1] : (panes[file] ??= listing("Your code", sources[file]));
+    if (pane !== code.children[1]) code.children[1]?.remove(), code.append(pane);
+    if (pane) scrolls.push(mark(pane, inner, "by-here"));
+    const before = states[at - 1] ?? states[at];
+    const { changes, notes } = picture.draw(states[at], before, tiles, () => scrolls.forEach((x) => x()));
+    const heard = changes.length ? ` Changed: ${changes.slice(0, 6).join(", ")}.` : "";
+    const reason = make("strong", "", ...sentence(at === opensAt ? why : ""));
+    told.replaceChildren(...sentence(said), " ", reason, make("span", "by-unseen", heard));
+    notes.push(states.at(-1).event === "cut" && CUT);
+    below.replaceChildren(...notes.filter(Boolean).map((note) => make("p", "", note)));
     const latest = printed.trimEnd().split("\n").slice(-4).join("\n");
-    below.replaceChildren(...notes.map((note) => make("p", "", note)));
     if (latest) below.append(make("p", "", "Last printed:"), make("pre", "", latest));
   }
 

@@ -1,106 +1,85 @@
 // Draws one step as boxes and arrows. tracing/boxes.py says what a box holds.
 
+const GAP = 44;
+const CYCLE = "Some arrows go round in a cycle. The picture is cut there: each object is drawn once.";
+const TOO_MUCH = "The picture is cut at each …, since there is too much to draw.";
+
 function make(tag, className = "", ...children) {
   const node = Object.assign(document.createElement(tag), { className });
   node.append(...children);
   return node;
 }
 
-function scrollable(node, ariaLabel) {
-  node.setAttribute("role", "group");
-  return Object.assign(node, { tabIndex: 0, ariaLabel });
-}
-
-function reveal(pane, node) {
-  if (!node) return;
-  const [outer, inner] = [pane.getBoundingClientRect(), node.getBoundingClientRect()];
-  if (inner.top < outer.top + 16 || inner.bottom > outer.bottom - 16) {
-    pane.scrollTop += (inner.top + inner.bottom - outer.top - outer.bottom) / 2;
-  }
-  if (inner.left > outer.right - 80) pane.scrollLeft += inner.right - outer.right + 8;
+function scrollable(className, ariaLabel, ...children) {
+  return Object.assign(make("div", className, ...children), { role: "group", tabIndex: 0, ariaLabel });
 }
 
 // Each box's column is to the right of all that point to it, unless that closes a cycle.
 function columnsOf({ roots, boxes }) {
-  const [order, open, seen, column] = [[], new Set(), new Set(), new Map()];
+  const [order, open, column] = [[], new Set(), new Map()];
   const targets = (id) => boxes[id][2].map((row) => row[1]).filter(Number.isInteger);
   let hasCycle = false;
   function visit(id) {
     hasCycle ||= open.has(id);
-    if (seen.has(id)) return;
-    seen.add(id), open.add(id);
+    if (column.has(id)) return;
+    column.set(id, boxes[id][0] === "names" ? 0 : 1);
+    open.add(id);
     targets(id).forEach(visit);
-    open.delete(id), order.unshift(id);
+    open.delete(id);
+    order.unshift(id);
   }
   roots.forEach(visit);
   order.forEach((id, n) => {
-    const before = order.slice(0, n).filter((each) => targets(each).includes(id));
-    const least = boxes[id][0] === "names" ? 0 : 1;
-    column.set(id, Math.max(least, ...before.map((each) => column.get(each) + 1)));
+    for (const to of targets(id).filter((each) => order.indexOf(each) > n)) {
+      column.set(to, Math.max(column.get(to), column.get(id) + 1));
+    }
   });
   return { column, hasCycle };
 }
 
-function boxOf(id, boxes, earlier, tiles, changes) {
-  const [kind, title, rows, , tile] = boxes[id];
-  const [, oldTitle, oldRows = []] = earlier?.[id] ?? [];
-  const table = make("div", "by-rows");
-  const arrows = [];
-  for (const [label, value] of rows) {
-    const isArrow = Number.isInteger(value);
-    const shown = isArrow ? make("i", "", make("span", "by-unseen", `points to ${boxes[value][1]}`)) : value;
-    const row = make("div", "", make("span", "", label), make("span", "", shown));
-    const olds = oldRows.filter((each) => each[0] === label).map((each) => each[1]);
-    const was = label ? olds[0] : undefined;
-    const moved = kind === "items" && oldTitle !== title && oldRows.some((x) => x[1] === value);
-    if (earlier && !olds.includes(value) && !(moved && (was !== undefined || isArrow))) {
-      row.className = "by-changed";
-      if (typeof was === "string" && !isArrow) row.lastChild.append(make("small", "", `was ${was}`));
-      changes.push(`${label} (${title})`);
-    }
-    if (isArrow) arrows.push({ dot: shown, to: value, isNew: row.className !== "" });
-    table.append(row);
-  }
+// `old` is the same box at the step before.
+function boxOf([kind, title, rows, , tile], [, oldTitle, oldRows = []], boxes, tiles) {
+  const [table, heading, arrows, changes] = [make("div", "by-rows"), make("b", "", title), [], []];
   if (rows.every(([label]) => label === "its class")) {
-    table.prepend(make("em", "", kind === "object" ? "no attributes" : "empty"));
+    table.append(make("em", "", kind === "object" ? "no attributes" : "empty"));
   }
-  const heading = make("b", "", title);
-  if (earlier && oldTitle !== title) {
-    heading.className = "by-changed";
-    if (kind !== "names") heading.append(make("small", "", oldTitle ? `was ${oldTitle.split(" ").at(-2)}` : "new"));
+  for (const [label, value] of rows) {
+    const dot = Number.isInteger(value) && Object.assign(make("i"), { role: "img" });
+    const row = table.appendChild(make("div", "", make("span", "", label), make("span", "", dot || value)));
+    const olds = oldRows.filter((each) => each[0] === label).map((each) => each[1]);
+    const moved = kind === "items" && oldTitle !== title && oldRows.some((x) => x[1] === value);
+    const isNew = !olds.includes(value) && !(moved && (olds.length || dot));
+    if (isNew) changes.push(`${label} (${title})`);
+    if (isNew) row.className = "by-changed";
+    if (isNew && label && typeof olds[0] === "string") row.lastChild.append(make("small", "", `was ${olds[0]}`));
+    if (dot) dot.ariaLabel = `points to ${boxes[value][1]}`;
+    if (dot) arrows.push({ dot, to: value, isNew });
+  }
+  if (oldTitle !== title && kind !== "names") {
+    heading.append(make("small", "", oldTitle ? `was ${oldTitle.split(" ").at(-2)}` : "new"));
   }
   const body = make("div", "by-body", table);
   if (tile) body.insertAdjacentHTML("afterbegin", tiles[tile]);
-  return { node: make("div", `by-box by-${kind}`, heading, body), arrows };
+  return { node: make("div", `by-box by-${kind}`, heading, body), arrows, changes };
 }
 
-function draw(picture, state, before, tiles) {
-  const { column, hasCycle } = columnsOf(state);
-  const [changes, drawn] = [[], new Map()];
-  for (const id of column.keys()) drawn.set(id, boxOf(id, state.boxes, before?.boxes, tiles, changes));
-  const sheet = make("div", "by-sheet", ...[...drawn.values()].reverse().map((box) => box.node));
-  const { scrollLeft, scrollTop } = picture;
-  picture.replaceChildren(sheet);
-  for (const box of drawn.values()) {
-    Object.assign(box, { width: box.node.offsetWidth, height: box.node.offsetHeight });
-    for (const arrow of box.arrows) arrow.start = [arrow.dot.offsetLeft + 5, arrow.dot.offsetTop + 5];
-  }
-  // Column by column, each arrow reaches its box, or else is given a lane between the boxes.
-  let [x, bottom, flying] = [0, 0, []];
-  const landed = [];
+// Column by column, each arrow reaches its box, or else is given a lane between the boxes.
+function layOut(drawn, column, roots) {
+  let [x, height, flying] = [0, 0, []];
+  const [landed, placed] = [[], new Set()];
   for (let n = 0; n <= Math.max(...column.values()); n++) {
     const here = [...drawn.keys()].filter((id) => column.get(id) === n);
     const width = Math.max(0, ...here.map((id) => drawn.get(id).width));
     const onward = [];
     let y = 0;
     const place = (id, wanted) => {
-      const box = drawn.get(id);
-      if (box.y !== undefined) return;
-      Object.assign(box, { x, y: Math.max(y, wanted) });
+      if (placed.has(id)) return;
+      const box = Object.assign(drawn.get(id), { x, y: Math.max(y, wanted) });
+      placed.add(id);
       y = box.y + box.height + 8;
       for (const arrow of box.arrows) {
-        arrow.y = box.y + arrow.start[1];
-        arrow.path = `M${x + arrow.start[0]} ${arrow.y}H${(arrow.x = x + width)}`;
+        Object.assign(arrow, { x: x + width, y: box.y + arrow.top });
+        arrow.path = `M${x + arrow.left} ${arrow.y}H${arrow.x}`;
         (column.get(arrow.to) > n ? onward : landed).push(arrow);
       }
     };
@@ -114,32 +93,62 @@ function draw(picture, state, before, tiles) {
         y += 12;
       }
     }
-    state.roots.filter((id) => here.includes(id)).forEach((id) => place(id, 0));
-    [x, bottom, flying] = [x + width + 48, Math.max(bottom, y), onward];
+    roots.filter((id) => here.includes(id)).forEach((id) => place(id, 0));
+    [x, height, flying] = [x + width + GAP, Math.max(height, y), onward];
   }
   const paths = landed.map((arrow) => {
     const box = drawn.get(arrow.to);
     // Arrows to one box end apart, so that they can be counted.
     const all = landed.filter((each) => each.to === arrow.to);
     const y = box.y + 11 + all.indexOf(arrow) * Math.min(11, (box.height - 16) / all.length);
-    const [right, isBack] = [box.x + box.width, box.x < arrow.x];
-    const loop = `C${arrow.x + 40} ${arrow.y} ${arrow.x + 40} ${y} ${right + 2} ${y}m6 -4l-6 4 6 4`;
-    const end = isBack ? loop : `${curve(arrow, box.x - 8, y)}h7m-6 -4l6 4-6 4`;
+    const back = `C${arrow.x + 40} ${arrow.y} ${arrow.x + 40} ${y} ${box.x + box.width + 2} ${y}m6 -4l-6 4 6 4`;
+    const end = box.x < arrow.x ? back : `${curve(arrow, box.x - 8, y)}h7m-6 -4l6 4-6 4`;
     return `<path class="${arrow.isNew ? "by-changed" : ""}" d="${arrow.path}${end}"/>`;
   });
-  for (const box of drawn.values()) box.node.style.translate = `${box.x}px ${box.y}px`;
-  const width = x - (hasCycle ? 12 : 47);
-  const zoom = Math.max(0.75, Math.min(1, picture.clientWidth / width));
-  Object.assign(sheet.style, { width: `${width}px`, height: `${bottom}px`, zoom });
-  sheet.insertAdjacentHTML("beforeend", `<svg aria-hidden="true">${paths.join("")}</svg>`);
-  picture.scrollTo(scrollLeft, scrollTop);
-  reveal(picture, sheet.querySelector(":not(.by-names) > * > * > .by-changed") ?? sheet.querySelector(".by-changed"));
-  const notes = [];
-  if (hasCycle) notes.push("Some arrows go round in a cycle. The picture is cut there: each object is drawn once.");
-  if ([...column.keys()].some((id) => state.boxes[id][3])) notes.push("The picture is cut at each …, since there is too much to draw.");
-  return { changes: changes.length ? ` Changed: ${changes.slice(0, 6).join(", ")}.` : "", notes };
+  return { paths, width: x - GAP + 1, height };
 }
 
 function curve(from, x, y) {
   return `C${(from.x + x) / 2} ${from.y} ${(from.x + x) / 2} ${y} ${x} ${y}`;
+}
+
+// Measuring makes the browser lay the page out, so a box is kept, with its size, while it is right.
+class Picture {
+  drawn = new Map();
+  lines = document.createElementNS("http://www.w3.org/2000/svg", "svg");
+  sheet = make("div", "by-sheet", this.lines);
+  node = scrollable("by-picture", "Names and objects", this.sheet);
+
+  // `alsoMeasure` is called while the layout is fresh. Gives the changes and notes, in words.
+  draw(state, before, tiles, alsoMeasure) {
+    const { column, hasCycle } = columnsOf(state);
+    const [kept, drawn] = [this.drawn, (this.drawn = new Map())];
+    for (const id of column.keys()) {
+      const [now, old] = [state.boxes[id], before.boxes[id] ?? []];
+      const isRight = kept.get(id)?.now === now && kept.get(id).old === old;
+      drawn.set(id, isRight ? kept.get(id) : { now, old, ...boxOf(now, old, state.boxes, tiles) });
+      if (isRight) kept.delete(id);
+      else this.sheet.append(drawn.get(id).node);
+    }
+    kept.forEach((box) => box.node.remove());
+    const boxes = [...drawn.values()];
+    for (const box of boxes.filter((each) => !each.width)) {
+      Object.assign(box, { width: box.node.offsetWidth, height: box.node.offsetHeight });
+      box.arrows.forEach((x) => Object.assign(x, { left: x.dot.offsetLeft + 5, top: x.dot.offsetTop + 5 }));
+    }
+    const { clientWidth, clientHeight, scrollLeft, scrollTop } = this.node;
+    alsoMeasure();
+    const { paths, width, height } = layOut(drawn, column, state.roots);
+    const scale = Math.max(0.75, Math.min(1, clientWidth / (width + 32 * hasCycle)));
+    Object.assign(this.sheet.style, { scale, height: `${height * scale}px` });
+    for (const box of boxes) box.node.style.translate = `${box.x}px ${box.y}px`;
+    this.lines.innerHTML = paths.join("");
+    const changed = boxes.filter((box) => box.changes.length);
+    const box = changed.find((each) => each.x) ?? changed.at(-1) ?? drawn.get(state.roots.at(-1));
+    const into = (start, size, from, room) => Math.min(start * scale, Math.max(from, (start + size) * scale - room));
+    const to = [into(box.x, box.width, scrollLeft, clientWidth), into(box.y, box.height, scrollTop, Math.max(clientHeight, 340))];
+    if (to[0] !== scrollLeft || to[1] !== scrollTop) this.node.scrollTo(...to);
+    const notes = [hasCycle && CYCLE, boxes.some((each) => each.now[3]) && TOO_MUCH];
+    return { changes: changed.flatMap((each) => each.changes), notes };
+  }
 }
