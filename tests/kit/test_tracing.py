@@ -5,9 +5,12 @@ from types import SimpleNamespace
 import pytest
 
 from tabletop import workshop
+from tabletop.engine.observation import STOPPED, Observation
 from tabletop.exercises import recording
 from tabletop.lesson import checking, report
+from tabletop.lesson.stepping import step_through
 from tabletop.tracing.recording import MOST_STEPS
+from tabletop.verdicts.model import Failure, Verdict
 from tests.support.answers import MODELS, edited, live
 from tests.support.traces import SLIPS
 
@@ -78,7 +81,6 @@ def test_drawing_runs_none_of_the_students_code(watch, notebook):
 @pytest.mark.parametrize(
     ("code", "ending"),
     [
-        ("while True: pass", "a loop may never end"),
         ("while True:\n    try: print('x' * 999)\n    except: pass", "a loop may never end"),
         ("def f(): f()\nf()", "RecursionError"),
         ("n = 0\nfor _ in range(999):\n    n += 1", "ran to their end"),
@@ -140,7 +142,6 @@ WRONG_SUM = edited("pig", "self.turn_total += face", "self.turn_total = face * f
         ("domino", SLIPS["self"], ["d = domino", "_left, _right = p"]),
         ("domino", SLIPS["invert"], ["d.invert()", "self._left, self._right = self._right"]),
         ("pig", WRONG_SUM, ["g.roll(6)", "self.turn_total = face"]),
-        ("pig", edited("pig", "self.turn_total += face", "while 1: pass"), ["g.roll", "while 1"]),
         ("hand", edited("hand", "+ tile.right", "* 7"), ["h.points()", "return sum("]),
         (
             "game",
@@ -148,7 +149,11 @@ WRONG_SUM = edited("pig", "self.turn_total += face", "self.turn_total = face * f
             ["bool(g.over), g.winner", "return 1"],
         ),
         ("play_pig", edited("play_pig", ">= target", ">= 999"), ["rehearse(", "reply = ask("]),
-        ("pig_strategy", "def pig_strategy(*_):\n    return True", ["pig_strategy(", "return"]),
+        (
+            "pig_strategy",
+            "def pig_strategy(a, b, c):\n    return c < 5",
+            ["pig_strategy(", "def pig"],
+        ),
     ],
     ids=lambda each: each if isinstance(each, str) and len(each) < 20 else "",
 )
@@ -161,6 +166,16 @@ def test_with_no_proved_line_it_opens_where_things_go_wrong(
     trace = trace_in(notebook.shown[-1])
     opened = trace.steps[trace.opensAt].lines
     assert len(opened) == len(lines) and all(map(str.startswith, opened, lines)), opened
+
+
+def test_a_loop_that_never_ends_opens_at_the_loop():
+    names = live(pig=edited("pig", "self.turn_total += face", "while 1: pass"))
+    check = recording("pig").checks[1]
+    failure = Failure("pig().roll(6)", "", "", observed=Observation(error=STOPPED))
+    page = step_through(check, Verdict(check.id, "", "failed", failure=failure), names)
+    trace = trace_in({"text/html": page})
+    assert trace.steps[trace.opensAt].lines[-1] == "while 1: pass"
+    assert "is cut" in trace.why and "a loop may never end" in trace.why
 
 
 def test_a_report_has_a_line_for_each_check_and_leaves_a_shared_list_empty(notebook):

@@ -21,6 +21,7 @@ from tabletop.lesson.checking import (
     require_defined,
 )
 from tabletop.lesson.faulty_line import failed_run, given_to
+from tabletop.verdicts.model import Verdict
 
 # A function with the name of one of the lessons' classes is a helper of the student's own.
 _DEFINITION = re.compile(r"(?m)^(?:class|def(?!\s+(?:domino|hand|board|game|pig)\b))\s+(\w+)")
@@ -68,7 +69,13 @@ def report(exercise: str) -> None:
         told = "" if first.passed else as_html(first)
         if first.status in ("failed", "blocked"):
             first, told = examined(check, namespace)
-    lines = [(each.status, headline(each)) for each in found]
+    lines = [(each.status, _line(each)) for each in found]
     text = [title, *(line for _, line in lines), *([as_text(first)] if told else [])]
     page = render("report.html", exercise=exercise, title=title, lines=lines, told=Markup(told))
     display({"text/plain": "\n".join(text), "text/html": styled(page)}, raw=True)
+
+
+def _line(verdict: Verdict) -> str:
+    """A pass may come with its figure."""
+    has_note = verdict.passed and verdict.note
+    return f"{headline(verdict)}. {verdict.note}" if has_note else headline(verdict)

@@ -4,6 +4,7 @@ import ast
 import re
 from collections.abc import Iterator, Sequence
 
+from tabletop.tracing.boxes import Box
 from tabletop.tracing.recording import Step
 from tabletop.verdicts.model import Failure, Verdict
 
@@ -20,8 +21,10 @@ def opening(verdict: Verdict, steps: Sequence[Step], code: str) -> tuple[int, st
     A proved line may run many times. The run that counts is the one by the suspect step.
     """
     suspect, why = len(steps) - 1, ""
-    if verdict.failure and len(steps) > 1:
-        suspect, why = next(_suspects(verdict.failure, steps, code), (suspect, why))
+    if (failure := verdict.failure) and len(steps) > 1:
+        suspect, why = next(_suspects(failure, steps, code), (suspect, why))
+        if failure.scenario != code and not failure.observed.error:
+            suspect, why = 1, "The check makes many more calls than these."
     marked = {
         (line.number, line.text.strip())
         for repair in verdict.repairs
@@ -54,13 +57,14 @@ def _suspects(failure: Failure, steps: Sequence[Step], code: str) -> Iterator[tu
     *actions, _ = ast.parse(code).body
     looks = _returns(steps, len(actions))
     # A wrong part is stored in an attribute, or worked out by a method, or else it is not known.
-    is_stored = any(wrong.intersection(_attributes_in(x)) for x in steps if x.changed_objects)
+    changed = _attributes_changed(steps)
+    is_stored = any(wrong & each for each in changed)
     worked_out = [] if is_stored else [n for n in looks if steps[n].function in wrong]
     for index in reversed(range(len(actions) + 1)):
         within = [n for n, step in enumerate(steps) if n and step.statement == index]
         old = {number for step in steps[: min(within, default=0)] for number in step.changed}
-        changes = [n for n in within if old & steps[n].changed_objects and not worked_out]
-        named = [n for n in changes if wrong.intersection(_attributes_in(steps[n]))]
+        changes = [n for n in within if _alters(steps[n], old) and not worked_out]
+        named = [n for n in changes if wrong & changed[n]]
         yield from ((n, _CHANGED) for n in (named if is_stored else changes))
         if index and any(_shares(steps[n], old) for n in within):
             yield within[-1], _SHARED
@@ -80,10 +84,27 @@ def _shares(step: Step, old: set[int]) -> bool:
     return any(value in old for box in new for _, value in box.rows)
 
 
-def _attributes_in(step: Step) -> list[str]:
-    """Those that the line may change: on the left of any `=`, and outside any square brackets."""
-    target = re.split(r"(?<![=!<>])=(?!=)", "".join(step.lines))[0]
-    return re.findall(r"self\._*(\w+)", re.sub(r"\[.*?\]", "", target))
+def _alters(step: Step, old: set[int]) -> bool:
+    return any(number in old and box.kind != "names" for number, box in step.changed.items())
+
+
+def _attributes_changed(steps: Sequence[Step]) -> list[set[str]]:
+    """For each step, those that have a new value, or whose list or object has changed."""
+    found: list[set[str]] = []
+    boxes: dict[int, Box] = {}
+    for step in steps:
+        before, boxes = boxes, boxes | step.changed
+        found.append(
+            {
+                label.lstrip("_")
+                for number, box in boxes.items()
+                for label, value in (box.rows if box.kind == "object" else ())
+                if value in step.changed
+                or number not in before
+                or (label, value) not in before[number].rows
+            }
+        )
+    return found
 
 
 def _returns(steps: Sequence[Step], statement: int) -> list[int]:

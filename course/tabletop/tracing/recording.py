@@ -50,10 +50,6 @@ class Step(NamedTuple):
     function: str
 
     @property
-    def changed_objects(self) -> set[int]:
-        return {number for number, box in self.changed.items() if box.kind != "names"}
-
-    @property
     def lines(self) -> list[str]:
         file, first, last = self.calls[-1]
         return [line.strip() for line in linecache.getlines(file)[first - 1 : last]]

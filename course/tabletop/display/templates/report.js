@@ -4,7 +4,7 @@ const cell = list.closest(".jp-CodeCell");
 const editor = cell?.querySelector(".cm-scroller");
 const wasJustRun = cell?.matches(".jp-mod-active, :has(+ .jp-mod-active)");
 if (editor?.clientHeight > innerHeight * 0.55) {
-  const cursor = editor.querySelector(".cm-cursor")?.offsetTop ?? 0;
+  const cursor = parseFloat(editor.querySelector(".cm-cursor")?.style.top ?? 0);
   // The shadow shows that there is more below, where a scroll bar is hidden.
   const shadow = "inset 0 -10px 8px -8px #868c96";
   Object.assign(editor.style, { boxShadow: shadow, maxHeight: "50vh", overflowY: "auto" });
