@@ -151,7 +151,7 @@ WRONG_SUM = edited("pig", "self.turn_total += face", "self.turn_total = face * f
         ("play_pig", edited("play_pig", ">= target", ">= 999"), ["rehearse(", "reply = ask("]),
         (
             "pig_strategy",
-            "def pig_strategy(a, b, c):\n    return c < 5",
+            "def pig_strategy(a, b, c): return c < 5",
             ["pig_strategy(", "def pig"],
         ),
     ],
