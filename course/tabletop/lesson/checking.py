@@ -62,8 +62,8 @@ def check(check_id: str) -> None:
     verdict, told = examined(checks[check_id], live_namespace())
     shown = display_data(verdict)
     if is_in_a_page() or not verdict.passed:
-        page = render("check.html", exercise=exercise, told=Markup(told))
-        shown["text/html"] = styled(page)
+        page = render("check.html", exercise=exercise, told=Markup(told), text=as_text(verdict))
+        shown["text/html"] = styled(page) if told else page
     display(shown, raw=True)
     if not verdict.passed:
         # Validate shows the error alone, so there it must tell the whole story.
@@ -72,7 +72,7 @@ def check(check_id: str) -> None:
 
 
 def examined(check: Check, namespace: Namespace) -> tuple[Verdict, str]:
-    """The verdict, with any faulty line that can be found, and its HTML."""
+    """The verdict, with any faulty line that can be found, and unless it passed, its HTML."""
     exercise = check.exercise
     if verdict := verdict_on_last_run(check, namespace):
         runs = (failed_run(x, namespace, given_to(exercise)) for x in recording(exercise).names)
@@ -80,7 +80,8 @@ def examined(check: Check, namespace: Namespace) -> tuple[Verdict, str]:
         return verdict, as_html(verdict) + steps
     require_defined(check, namespace)
     verdict = explained(check, namespace)
-    return verdict, as_html(verdict) + step_through(check, verdict, namespace)
+    told = "" if verdict.passed else as_html(verdict) + step_through(check, verdict, namespace)
+    return verdict, told
 
 
 def watch(code: str) -> None:

@@ -25,16 +25,13 @@ def opening(verdict: Verdict, steps: Sequence[Step], code: str) -> tuple[int, st
         suspect, why = next(_suspects(failure, steps, code), (suspect, why))
         if failure.scenario != code and not failure.observed.error:
             suspect, why = 1, "The check makes many more calls than these."
-    marked = {
-        (line.number, line.text.strip())
-        for repair in verdict.repairs
-        for line in repair.lines
-        if line.marked
-    }
+    marked = [line for repair in verdict.repairs for line in repair.lines if line.marked]
     runs = [
         n
         for n, step in enumerate(steps)
-        if len(step.calls) > 1 and marked.intersection(enumerate(step.lines, step.calls[-1][1]))
+        for number, text in enumerate(step.lines if len(step.calls) > 1 else (), step.calls[-1][1])
+        # IPython drops a cell's opening blank lines, which the editor numbers.
+        if any(text == line.text.strip() and 0 <= line.number - number < 3 for line in marked)
     ]
     by_then = [n for n in runs if steps[n].statement <= steps[suspect].statement] or runs[:1]
     return (by_then[-1], _MARKED) if runs else (suspect, why)

@@ -132,6 +132,8 @@ class Recorder:
         return self._follow
 
     def _follow(self, frame: FrameType, event: str, arg: Any) -> Any:
+        if frame not in self._calls:
+            return None  # A generator that an earlier trace began.
         self._events += 1
         if self._events == _MOST_EVENTS and not self.is_cut:
             self._cut_at_a_loop()
@@ -235,7 +237,11 @@ def _statement_at(file: str, line: int) -> _Statement:
 def _statements(source: tuple[str, ...]) -> dict[int, _Statement]:
     """The statement on each line. For one that has a block, that is only its heading."""
     found: dict[int, _Statement] = {}
-    for node in ast.walk(ast.parse("".join(source))):
+    try:
+        tree = ast.parse("".join(source))
+    except SyntaxError:  # A saved answer is loaded in spite of a broken line beside it.
+        return found
+    for node in ast.walk(tree):
         if isinstance(node, ast.stmt):
             parts = [x for x in ast.iter_child_nodes(node) if isinstance(x, _IN_A_HEADING)]
             heading = [x for part in parts for x in ast.walk(part) if isinstance(x, ast.expr)]
