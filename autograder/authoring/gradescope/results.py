@@ -44,7 +44,7 @@ def results_of(
     if not is_held:
         is_kept_back = any(test["visibility"] != "visible" for test in tests)
         output = _paragraph(_LATER if is_kept_back else "These are all the checks.", seen.notes)
-        return results | {"output": output, "tests": tests, "leaderboard": _leaderboard(whole)}
+        return results | {"output": output, "tests": tests} | _leaderboard(whole)
     is_ours = any(reason.startswith(_OURS) for reason in standing.attention)
     # An error's message could quote a hidden case.
     causes = [
@@ -94,7 +94,8 @@ def _paragraph(text: str, items: list[str]) -> str:
     return f"<p>{text}</p>" + (listed and f"<ul>{listed}</ul>")
 
 
-def _leaderboard(result: Result) -> list[dict[str, Any]]:
+def _leaderboard(result: Result) -> dict[str, Any]:
     verdicts = (v for _, _, v in result.all_verdicts() if v.check.startswith("pig_strategy-"))
     chances = [each.figure for each in verdicts if each.figure is not None]
-    return [{"name": "Chance of beating optimal Pig", "value": each} for each in chances[:1]]
+    entries = [{"name": "Chance of beating optimal Pig", "value": each} for each in chances[:1]]
+    return {"leaderboard": entries} if entries else {}
