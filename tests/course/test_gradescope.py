@@ -43,7 +43,7 @@ from tests.support.ordinary import ANSWER, graded, ordinary_course, write_notebo
 
 IS_ROOT = os.geteuid() == 0
 RIGHT = "def double(n):\n    return 2 * n"
-# It fails the visible test, with a message that says what it could do.
+# It says what it could do, in an error that starts no search for a repair.
 SNOOPING = """import fractions, os, socket
 def double(n):
     could = []
@@ -56,7 +56,7 @@ def double(n):
         could.append(socket.socket())
     except OSError:
         open("mine.txt", "w").write("x")
-    raise ValueError(f"user {{os.getuid()}} could open {{could}}")
+    raise NotImplementedError(f"user {{os.getuid()}} could open {{could}}")
 """
 
 
@@ -164,6 +164,7 @@ def test_held_work_is_told_what_to_fix_and_earns_nothing_yet(adopted, root, file
     assert results["score"] == 0 and not any("score" in test for test in results["tests"])
 
 
+@pytest.mark.wide
 def test_a_corrected_test_holds_only_work_that_came_after_it(adopted, tmp_path):
     course = Course.open(shutil.copytree(adopted.root, tmp_path / "course"))
     files, before = answered(course, "def double(n):\n    return n * n"), datetime.now(UTC)

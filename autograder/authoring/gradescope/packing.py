@@ -71,7 +71,7 @@ def write_autograder(ledger: Ledger, name: str) -> list[str]:
 
 def _libraries(kernel: Kernel) -> dict[str, Path]:
     """The course's own modules. Beside the notebooks, they are found on any machine."""
-    files = {}
+    files: dict[str, Path] = {}
     for place in map(Path, kernel.libraries):
         top = "" if str(place) in kernel.folders else f"{place.name}/"
         files |= {place.name: place} if place.is_file() else _sources(place, top)

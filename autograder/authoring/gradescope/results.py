@@ -26,7 +26,10 @@ _LATER = (
 )
 _OURS = ("The grader failed", "The search for a repair", "The model answer fails")
 # Gradescope takes no style sheet, and a table of values cannot be read without these.
-_GRID = 'style="display:grid;gap:2px 10px;grid-template-columns:repeat({},minmax(0,max-content))"'
+_GRID = (
+    'style="display:grid;gap:2px 10px;align-items:baseline;'
+    'grid-template-columns:repeat({},minmax(0,max-content))"'
+)
 _STYLES = {'class="by-pair"': _GRID.format(2), 'class="by-pair by-parts"': _GRID.format(3)}
 
 
