@@ -5,7 +5,7 @@ import re
 import warnings
 from bisect import bisect_right
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from itertools import accumulate
 from typing import Any, NamedTuple
@@ -110,8 +110,9 @@ class Clues:
     `defined` are the names that it must define, and `given` those that it gets from elsewhere.
     `read` and `called` are the attributes that scenarios use, and `texts` their short texts.
     `should`, `was`, `error` and `owed_errors` are from the failure in hand. `donors` are right
-    answers. With `is_script`, top-level statements are part of the answer. `has_few_cases` is set
-    where an edit could be made to fit them all.
+    answers, and `nearest` keeps those that suit each function. With `is_script`, top-level
+    statements are part of the answer. `has_few_cases` is set where an edit could be made to fit
+    them all.
     """
 
     defined: Collection[str] = ()
@@ -124,6 +125,7 @@ class Clues:
     error: str = ""
     owed_errors: Sequence[str] = ()
     donors: Sequence[str] = ()
+    nearest: dict[object, Any] = field(default_factory=dict)
     is_script: bool = False
     has_few_cases: bool = False
     slips_only: bool = False

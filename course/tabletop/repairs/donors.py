@@ -48,25 +48,32 @@ class _Hunk(NamedTuple):
 
 
 def edits(code: Code) -> Iterator[Edit]:
-    for function in (each for each in code.functions if code.has_run(each.node)):
+    for function in (
+        each for each in code.functions if code.clues.donors and code.has_run(each.node)
+    ):
         if function.is_unwritten:
             yield from _whole_bodies(code, function)
             continue
         mine = [*_rows(function.body, code)]
-        if len({row.first for row in mine}) < len(mine) or not code.line(
-            mine[0].first
-        ).strip().startswith(code.of(function.body[0])[:3]):
+        # Rows are whole lines, so statements that share one cannot be told apart.
+        starts_its_line = function.body[0].col_offset == len(code.indent(mine[0].first))
+        if len({row.first for row in mine}) < len(mine) or not starts_its_line:
             continue
-        right = _twins_of(function, code)
-        words = _words(function.node)
-        right.sort(
-            key=lambda each: sum(
-                ((_words(each.node) - words) + (words - _words(each.node))).values()
-            )
-        )
-        tried = dict.fromkeys(_in_names_of(function, mine, each) for each in right[:_NEAREST])
-        for theirs in tried:
+        # One search's edits are small, so the answers that were nearest at first stay so.
+        key = function.owner and function.owner.name, function.name, *function.variables
+        if key not in code.clues.nearest:
+            code.clues.nearest[key] = _nearest(function, mine, code)
+        for theirs in code.clues.nearest[key]:
             yield from _taking(code, function, mine, [*_hunks(mine, theirs)])
+
+
+def _nearest(function: Function, mine: Sequence[_Row], code: Code) -> list[tuple[_Row, ...]]:
+    def distance(donor: Function) -> int:
+        one, other = _words(function.node), _words(donor.node)
+        return (one - other).total() + (other - one).total()
+
+    right = sorted(_twins_of(function, code), key=distance)[:_NEAREST]
+    return [*dict.fromkeys(_in_names_of(function, mine, each) for each in right)]
 
 
 @lru_cache(maxsize=1000)
@@ -199,7 +206,7 @@ def _taking(code: Code, function: Function, mine: list[_Row], hunks: list[_Hunk]
             if all(hunk.new for hunk in chosen):
                 lines |= {hunk.after.first for hunk in chosen if not hunk.old}
             new = sum(len(hunk.new) for hunk in chosen)
-            if len(lines) <= min(_MOST_LINES, len(mine) // 2 + 1) and new <= _MOST_NEW:
+            if len(lines) <= min(_MOST_LINES, (len(mine) + 1) // 2) and new <= _MOST_NEW:
                 cost = COST + len(lines) ** 2 * 0.5 + new * 0.2
                 every = code.joined(map(splice, chosen))
                 yield Edit(every, _kind_of(chosen), cost, tuple(sorted(lines)), is_borrowed=True)
