@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 
 from nbconvert.preprocessors import ExecutePreprocessor
 from nbformat import read, write
+from traitlets.config import Config
 
 from autograder.course.assignment import Assignment, Lesson, role_of
 from autograder.course.folder import Course
@@ -26,7 +27,10 @@ def failures_in_order(course: Course, assignment: Assignment, lesson: Lesson) ->
             paths = [*course.notebooks(name), *course.source(name).glob("*.py")]
             copy_files({path.name: path for path in paths}, Path(scratch, name))
         models = {id_of(cell): text_of(cell) for cell in cells_of(folder / file)}
+        # Another program may take a port between its choice and its use.
+        sockets = {"transport": "ipc", "ip": str(Path(scratch, ".kernel"))}
         kernel = ExecutePreprocessor(
+            config=Config(KernelManager={} if os.name == "nt" else sockets),
             kernel_name="python3",
             allow_errors=True,
             timeout=int(cell_seconds(course.config)),
@@ -39,11 +43,15 @@ def failures_in_order(course: Course, assignment: Assignment, lesson: Lesson) ->
         while role_of(notebook.cells[-1]) != "test":
             notebook.cells.pop()
         validating = os.environ | {"NBGRADER_EXECUTION": "validate"}
-        kernel.execute(cwd=folder, env=validating, stderr=subprocess.DEVNULL)
+        try:
+            kernel.execute(cwd=folder, env=validating, stderr=subprocess.DEVNULL)
+        except RuntimeError as error:
+            yield f"{lesson.name}: it could not be run from the top ({error}). Try it in Jupyter."
+            return
     above = ""
     for place, cell in enumerate(notebook.cells, 1):
-        for error in (x for x in cell.get("outputs", ()) if x.output_type == "error"):
-            told = f"cell {id_of(cell) or place}: {error.ename}: {error.evalue}"
+        for raised in (x for x in cell.get("outputs", ()) if x.output_type == "error"):
+            told = f"cell {id_of(cell) or place}: {raised.ename}: {raised.evalue}"
             if role_of(cell) == "test":
                 yield (
                     f"{lesson.name}: run from the top, it fails even with the model answers in it. "

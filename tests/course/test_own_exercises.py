@@ -149,6 +149,14 @@ def test_a_handout_is_run_from_the_top(course):
     assert "cell week5-numbers: NameError: name 'check' is not defined" in told
 
 
+@pytest.mark.wide
+def test_a_handout_that_ends_its_kernel_is_refused(course):
+    boneyard(course, "new", "week5")
+    fatal = "import os\nos._exit(1)"
+    edit_source(course, "week5", lambda _, cell: cell("week5_setup").update(source=fatal))
+    assert "could not be run from the top" in boneyard(course, "release", "week5", fails=True)
+
+
 def test_the_answer_cell_follows_the_reference_until_it_is_edited(course):
     def edit_reference(old, new):
         path = course.root / "exercises/week5.py"
