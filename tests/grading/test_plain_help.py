@@ -8,7 +8,7 @@ from nbformat.v4 import new_code_cell
 from autograder.course.folder import Course
 from tabletop.display.telling import as_text
 from tests.grading.conftest import grading
-from tests.support.commands import boneyard, feedback_page, hand_in
+from tests.support.commands import REPOSITORY, boneyard, feedback_page, hand_in
 from tests.support.numpy_course import filled_in, hidden
 from tests.support.ordinary import graded, ordinary_course, write_notebook
 
@@ -126,6 +126,8 @@ def test_every_way_of_testing_gives_the_call_the_values_and_the_line(told):
         failure = verdicts[f"double-{n}"].failure
         assert (failure.scenario, failure.should, failure.was) == expected
         assert verdicts[f"double-{n}"].proved and verdicts[f"double-{n}"].lines == ["return x * x"]
+    _, shown = as_text(verdicts["double-0"]).split("\n", 1)
+    assert shown in (REPOSITORY / "README.md").read_text(encoding="utf-8")
     assert "twice three" in as_text(verdicts["double-1"])
     assert told.result.scores["problem"]["double-13"] == 1
 
