@@ -83,6 +83,7 @@ def test_the_keyboard_alone_gets_from_the_editor_through_the_trace(lesson):
     assert seen == [5, 6, 5, 5, 0, 1] and lesson.page.locator(".jp-Cell").count() == cells
 
 
+@pytest.mark.wide
 def test_the_line_being_edited_stays_in_view_with_the_results_of_a_long_answer(lesson):
     lesson.set_text(ANSWER, "# More.\n" * 100 + edited("domino", "sorted(", "sum("))
     lesson.cell(ANSWER).locator(".cm-scroller").evaluate("editor => editor.style = ''")
@@ -110,6 +111,7 @@ def test_a_check_says_when_the_answer_has_been_edited_and_not_run(lesson):
     expect(step_through(lesson.output(CHECK))).to_contain_text("no attributes")
 
 
+@pytest.mark.wide
 def test_watch_shows_text_as_text_and_says_what_is_cut(lesson):
     code = "a = ['</script><img src=x>', list(range(10_000))]; a.append(a)"
     lesson.set_text(SCRATCH, f'watch("""{code}""")')
