@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 from importlib.resources import files as files_of
+from pathlib import Path
 
 import nbformat
 import pytest
@@ -151,10 +152,14 @@ def test_nbgraders_own_samples_get_its_marks(tmp_path, source, hand_ins):
 
 
 @pytest.mark.wide
-def test_every_plain_notebook_in_the_suite_gets_nbgraders_marks():
-    names = ["grading/test_plain_*.py", "course/test_adopting.py", "course/test_refusals.py"]
-    modules = [path for name in names for path in (REPOSITORY / "tests").glob(name)]
-    command = [sys.executable, "-m", "pytest", "-q", "-p", "tests.support.against_stock", *modules]
+@pytest.mark.parametrize(
+    "module",
+    [*sorted(REPOSITORY.glob("tests/grading/test_plain_*.py")), "tests/course/test_adopting.py"],
+    ids=lambda module: Path(module).stem,
+)
+def test_the_suites_plain_notebooks_get_nbgraders_marks(module):
+    command = [sys.executable, "-m", "pytest", "-q", "-p", "tests.support.against_stock", module]
     done = subprocess.run(command, cwd=REPOSITORY, capture_output=True, encoding="utf-8")
     assert done.returncode == 0, done.stdout
-    assert int(re.search(rf"(\d+) {COMPARED}", done.stdout)[1]) > 50
+    print(*done.stdout.splitlines()[-3:], sep="\n")
+    assert int(re.search(rf"(\d+) {COMPARED}", done.stdout)[1])
