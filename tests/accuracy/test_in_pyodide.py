@@ -72,9 +72,8 @@ def told_by(command, results):
 
 
 def comparable(text):
-    """Each version of Python has its own words for an error, and a loop is stopped anywhere."""
+    """Each version of Python has its own words for an error."""
     text = re.sub(r"\b((?!Recursion|NotImplemented)\w+Error): .*", r"\1", text)
-    text = re.sub(r"(stopped: .*\n *This was at) .*", r"\1", text)
     return re.sub(r"0x[0-9a-f]+", "0x", text)
 
 

@@ -52,6 +52,7 @@ def test_an_accident_in_a_rehearsal_shows_the_events_so_far_and_the_line(line, t
         ("domino", 'f"[{self._left}|', '"[" + self.left + f"|', "A number is added to a text"),
         ("domino", "self._right = p", f"self._right = p\n        {RAISE}", "is still there"),
         ("domino", "return self._left", f"{RAISE}\n        return self._left", "is still there"),
+        ("hand", "return len(", "while 1:\n            repr(self)\n        len(", "`while 1:`"),
         ("domino", "return self._left", RAISE, "not written yet"),
         ("play_pig", "({scores[player]}, {turn_total})", "{turn_total} {scores[player]}", "way"),
     ],

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
-from types import FrameType
+from types import CodeType, FrameType
 from typing import Any, TypeVar
 
 STUDENT_FILE = "<your "
@@ -29,13 +29,17 @@ def is_students(frame: FrameType) -> bool:
 def students_line(error: BaseException) -> tuple[str, int, str]:
     """The text, number and function of the student's last line before an error.
 
-    Where endless recursion strikes is chance, so there it is the first line that came round again.
+    Where endless code is stopped is chance. So for recursion it is the first line that came
+    round again, and for a loop its `while`.
     """
     path = traceback.walk_tb(error.__traceback__)
     places = [(frame.f_code, number) for frame, number in path if is_students(frame) and number]
     places = [each for each in places if not each[0].co_qualname.startswith(f"{GIVEN_CLASS}.")]
     if isinstance(error, RecursionError):
         places = [place for place, times in Counter(places).items() if times > 2][:1] or places
+    elif isinstance(error, Escape):
+        loops = [(code, n) for code, at in places for n in _loops_round(_cell_of(code), at)]
+        places = loops or places
     for code, number in places[-1:]:
         return linecache.getline(code.co_filename, number).strip()[:300], number, code.co_qualname
     return "", 0, ""
@@ -45,20 +49,36 @@ def is_beside_code(error: BaseException) -> bool:
     """Was it raised by the student's function, in which that `raise` is not all there is?"""
     frames = [*traceback.walk_tb(error.__traceback__)][-1:]
     return any(
-        _has_more("".join(linecache.getlines(frame.f_code.co_filename)), number)
+        _has_more(_cell_of(frame.f_code), number)
         for frame, number in frames
         if is_students(frame) and number
     )
 
 
-@lru_cache(maxsize=64)
 def _has_more(cell: str, number: int) -> bool:
-    with suppress(SyntaxError, ValueError):
-        for node in ast.walk(ast.parse(cell)):
-            if isinstance(node, ast.FunctionDef) and node.lineno < number <= (node.end_lineno or 0):
-                body = node.body[ast.get_docstring(node) is not None :]
-                return len(body) > 1 or not isinstance(body[0], ast.Raise)
+    for node in _blocks_round(cell, number):
+        if isinstance(node, ast.FunctionDef):
+            body = node.body[ast.get_docstring(node) is not None :]
+            return len(body) > 1 or not all(isinstance(each, ast.Raise) for each in body)
     return False
+
+
+def _loops_round(cell: str, number: int) -> list[int]:
+    return [node.lineno for node in _blocks_round(cell, number) if isinstance(node, ast.While)]
+
+
+@lru_cache(maxsize=64)
+def _blocks_round(cell: str, number: int) -> list[ast.FunctionDef | ast.While]:
+    """Those that hold this line, from the outside in."""
+    with suppress(SyntaxError, ValueError):
+        nodes = ast.walk(ast.parse(cell))
+        blocks = (each for each in nodes if isinstance(each, ast.FunctionDef | ast.While))
+        return [each for each in blocks if each.lineno <= number <= (each.end_lineno or 0)]
+    return []
+
+
+def _cell_of(code: CodeType) -> str:
+    return "".join(linecache.getlines(code.co_filename))
 
 
 class Escape(BaseException):
