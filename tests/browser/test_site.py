@@ -93,10 +93,9 @@ def earn_marks(student, course, tmp_path):
     student.click(".by-panel button", "Turn d")
     student.sees("its ends are 3 and 1", 'panel("domino"')
 
-    # Nothing was saved by hand.
-    student.page.reload()
-    student.open(FIRST, python=False).close()
-    lesson = student.open(SECOND)
+    # Nothing was saved by hand. In another workspace, lesson 1 does not start a Python again.
+    student.page.goto(f"{student.url}lab/index.html?workspace=later&path={SECOND}")
+    lesson = student.wait_for(SECOND)
     lesson.set_text("hand", MODELS["hand"])
     lesson.run("setup")
     student.sees("✓ Using your `domino`", "setup")

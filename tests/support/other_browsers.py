@@ -38,12 +38,10 @@ class DriverPage:
         driver.set_window_size(1280, 900)
 
     def goto(self, url):
-        self.driver.get(f"{url}lab/index.html")
-        self._add_scripts()
-
-    def reload(self):
-        self.driver.refresh()
-        self._add_scripts()
+        # The site's first page only sends the browser on, which would lose the scripts.
+        self.driver.get(f"{url}lab/index.html" if url.endswith("/") else url)
+        for script in (HELPERS.read_text(encoding="utf-8"), NO_ANIMATION, _KEEP_FILES):
+            self.driver.execute_script(script)
 
     def evaluate(self, source, argument=None):
         reply = self.driver.execute_async_script(_EVALUATE, source, argument)
@@ -64,10 +62,6 @@ class DriverPage:
 
     def find(self, selector, text=""):
         return self.until(lambda: self.driver.execute_script(_FIND, selector, text))
-
-    def _add_scripts(self):
-        for script in (HELPERS.read_text(encoding="utf-8"), NO_ANIMATION, _KEEP_FILES):
-            self.driver.execute_script(script)
 
 
 class DriverVisitor(Visitor):

@@ -85,11 +85,11 @@ async function lessonsOnSite(contents) {
 function placesFor(work, lessons) {
   const assignments = new Set([...lessons.keys()].map(files.parentOf));
   const places = new Map([...work.keys()].map((name) => [name, name]));
-  const isInPlace = (name) => [...assignments, files.REPLACED].includes(name.split("/")[0]);
+  const stays = (parts) => assignments.has(parts[0]) || parts.includes(files.REPLACED);
   // A backup has the site's own layout.
   if ([...work.keys()].some((name) => lessons.has(name))) return places;
   const claims = [...work]
-    .filter(([name]) => name.endsWith(".ipynb") && !isInPlace(name))
+    .filter(([name]) => name.endsWith(".ipynb") && !stays(name.split("/")))
     .flatMap(([name, bytes]) => {
       const theirs = files.notebookIn(bytes);
       return [...lessons].map(([path, ours]) => [likeness(name, theirs, path, ours), name, path]);
