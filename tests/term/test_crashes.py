@@ -122,7 +122,7 @@ def test_any_setting_that_python_allows_leaves_marks_final(tiny, tmp_path):
     configure(
         tiny,
         f"c.RunLimits.readable.append({str(tmp_path / 'data')!r})",
-        "c.Autograde.pre_convert_hook = lambda **_: None",
+        "c.GenerateSolution.pre_convert_hook = lambda **_: None",
     )
     boneyard(tiny, "grade", "tiny")
     assert ada(tiny) == ada(tiny) == ("graded", "7")

@@ -6,6 +6,7 @@ import pytest
 
 from autograder.authoring.synthetic import Work
 from autograder.reports.exports import changed_since_export
+from tabletop.notebooks import text_of
 from tests.support.commands import (
     boneyard,
     configure,
@@ -15,7 +16,6 @@ from tests.support.commands import (
     hand_in,
     ledger_of,
     open_gradebook,
-    release_unproved,
     standing_of,
 )
 from tests.support.tiny import answered, both, mark, set_points
@@ -159,12 +159,13 @@ def test_a_passed_test_that_was_lowered_by_hand_is_not_the_first_thing_to_fix(ti
 
 def test_work_on_a_version_with_other_tests_is_held_if_it_fails_them(tiny):
     old = both(tiny)
-    edit_source(
-        tiny,
-        "double",
-        lambda _, cell: cell("double-works").update(source="assert double('a') == 2"),
-    )
-    release_unproved(tiny, "tiny")
+
+    def correct(_, cell):
+        cell("double")["source"] = text_of(cell("double")).replace("n + n", "abs(n + n)")
+        cell("double-works")["source"] = "assert double(-1) == 2"
+
+    edit_source(tiny, "double", correct)
+    boneyard(tiny, "release", "tiny")
     hand_in(tiny, "bo", old, "tiny")
     boneyard(tiny, "grade", "tiny")
     rows = exported(tiny, "tiny")
