@@ -169,7 +169,8 @@ def run_and_inspect(lesson, number, cell):
         expect(panel := lesson.output(number).locator(".by-panel")).to_be_visible()
         for size in (TABLET, PHONE) if 'panel("game"' in text else (PHONE,):
             lesson.page.set_viewport_size(size)
-            lesson.page.wait_for_function(IS_USABLE, arg=panel.element_handle(), polling=100)
+            handle = panel.element_handle()
+            lesson.page.wait_for_function(IS_USABLE, arg=handle, polling=100, timeout=30_000)
 
 
 def test_work_outlasts_the_browser_and_a_correction_comes_in_round_it(
