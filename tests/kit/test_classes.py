@@ -1,8 +1,11 @@
 """Scenarios on answers that keep something between calls, or raise errors of their own."""
 
+import sys
+
 import pytest
 
 from autograder import Trial
+from tabletop.engine.bench import UNCHANGED, Bench, Job
 from tabletop.engine.guard import Guard
 from tabletop.engine.loading import Source, load
 from tabletop.engine.scenarios import observe
@@ -140,3 +143,12 @@ def test_the_grader_judges_two_classes(examiner, tmp_path):
     assert failing(right + "bank = Bank()\nbank.open('Cy').deposit(1)") == {}
     bare = bank.REFERENCE.replace("raise Locked", "raise Exception")
     assert failing(bare) == {"bank-locked": "an error, Locked"}
+
+
+def test_the_searchs_own_count_of_steps_is_not_put_back(monkeypatch):
+    monkeypatch.delitem(sys.modules, Bench.__module__)
+    text = "def f():\n    for _ in range(100):\n        pass"
+    job = Job(text, [UNCHANGED], ["f()"] * 3, 1_000, traced=True)
+    with Guard([]) as guard:
+        (tried,) = Bench({}, ["f"]).run(job, guard)
+    assert tried.steps >= 300 and len(tried.lines) == 3

@@ -215,6 +215,9 @@ def is_own(module: Mapping[str, Any]) -> bool:
 
 
 def _is_own_class(kind: type) -> bool:
+    # In the sandbox the kit's modules are hidden, and its count of steps must never be put back.
+    if str(kind.__module__).startswith(("tabletop.", "autograder.")):
+        return False
     module = getattr(sys.modules.get(kind.__module__), "__dict__", {})
     # An exercise may have the name of one of Python's modules.
     is_not_there = module.get(kind.__name__) is not kind
