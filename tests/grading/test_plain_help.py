@@ -166,6 +166,7 @@ def test_classes_arrays_tables_and_variables(told):
             "raise NotImplementedError()",
         ),
         ("found.append(item)", "items.append(item)", "items.append(item)"),
+        ("return found", "'A docstring that has slid down.'", "found.append(item)"),
     ],
 )
 def test_slips(told, old, new, line):

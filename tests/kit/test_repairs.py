@@ -11,6 +11,8 @@ from tabletop.engine.bench import UNCHANGED, Bench, Job
 from tabletop.engine.guard import Guard
 from tabletop.exercises import recording
 from tabletop.lesson import checking, faulty_line
+from tabletop.repairs import donors
+from tabletop.repairs.code import Clues, Code
 from tabletop.verdicts.checks import exercise_of
 from tests.support.answers import MODELS, edited, live
 
@@ -220,3 +222,10 @@ def test_a_strategy_gets_its_line():
     answer = edited("pig_strategy", "return True", "return true")
     verdict = explained("pig_strategy-usable", pig_strategy=answer)
     assert verdict.proved and verdict.lines == ["return true"]
+
+
+def test_a_right_line_is_not_marked_for_what_is_borrowed_below_it():
+    mine = "def f(x):\n    y = max(x)\n    z = len(x)\n    return [y, z] + x.remove(y)"
+    right = mine.replace("return [y, z] + x.remove(y)", "x.remove(y)\n    return [y, z] + x")
+    edits = donors.edits(Code(mine, Clues(donors=[right])))
+    assert [edit.lines for edit in edits if edit.applied_to(mine).strip() == right] == [(4,)]

@@ -146,7 +146,7 @@ def _endings(code: Code, block: Block) -> Iterator[Edit]:
     indent, end = code.indent(last.lineno), last_line(last)
     for result, extra in results(block.function):
         cost = (3.4 if block.holders else 2.3) + extra
-        splice = code.below(end, f"{indent}return {result}")
+        splice = code.below(last_line(block.body[-1]), f"{indent}return {result}")
         yield Edit(splice, Kind.NO_ENDING, cost, (end,), (name,))
     for word in ("return", "break", "continue")[: 3 if block.in_loop else 1]:
         yield Edit(code.below(end, indent + word), Kind.MISSING_STEP, 3.3, (end,))

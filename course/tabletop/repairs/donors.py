@@ -204,7 +204,8 @@ def _taking(code: Code, function: Function, mine: list[_Row], hunks: list[_Hunk]
             lines = {row.first for hunk in chosen for row in hunk.old}
             # Where one line goes and another comes, the new one's neighbour is not at fault.
             if all(hunk.new for hunk in chosen):
-                lines |= {hunk.after.first for hunk in chosen if not hunk.old}
+                above = (hunk.after for hunk in chosen if not hunk.old)
+                lines |= {row.first for row in above if row.last + 1 not in lines}
             new = sum(len(hunk.new) for hunk in chosen)
             if len(lines) <= min(_MOST_LINES, (len(mine) + 1) // 2) and new <= _MOST_NEW:
                 cost = COST + len(lines) ** 2 * 0.5 + new * 0.2
