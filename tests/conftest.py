@@ -36,6 +36,12 @@ def examiner():
         yield Examiner(sandbox)
 
 
+@pytest.fixture
+def no_search(monkeypatch):
+    """For a test of marks alone, which the search cannot change unless they are carried forward."""
+    monkeypatch.setattr("autograder.grader.examiner.search", lambda *_, **__: None)
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     """In CI nothing is skipped: a test that cannot run there fails."""

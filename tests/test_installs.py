@@ -35,6 +35,7 @@ def python(tmp_path):
     return home / "bin" / "python"
 
 
+@pytest.mark.long
 def test_a_wheel_works_when_called_by_its_full_path(python, tmp_path):
     run(sys.executable, "-m", "build", "-wn", "-o", tmp_path, REPOSITORY, cwd=tmp_path)
     (wheel,) = tmp_path.glob("*.whl")

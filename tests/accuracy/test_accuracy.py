@@ -47,6 +47,7 @@ def test_every_right_answer_earns_every_mark(examiner):
     assert len(answers) >= 37 and refused == []
 
 
+@pytest.mark.wide
 def test_the_only_surviving_mutants_are_those_listed_as_keeping_the_contract(examiner):
     made, survivors = measure_mutants(examiner)
     listed = [

@@ -130,6 +130,7 @@ def earn_marks(student, course, tmp_path):
     assert "Python has crashed" in student.told()
 
 
+@pytest.mark.wide
 def test_every_lesson_runs_with_its_model_answer(student, pristine):
     """They share the start page's Python, since starting one takes longer than a lesson."""
     student.page.set_viewport_size(PHONE)

@@ -7,7 +7,7 @@ from tests.support.answers import MODELS, edited
 from tests.support.browser import jupyterlab
 from tests.support.traces import SLIPS, arrows_of, step_through
 
-pytestmark = pytest.mark.browser
+pytestmark = [pytest.mark.browser, pytest.mark.long]
 
 SET_UP, ANSWER, CHECK, SCRATCH = range(4)
 

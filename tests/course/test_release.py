@@ -64,6 +64,7 @@ def test_run_all_on_an_untouched_lesson_says_what_to_do_next(course, lesson):
     assert len(error.traceback) == 1 and error.traceback[0].endswith("not written yet")
 
 
+@pytest.mark.long
 def test_a_check_added_after_grading_loses_no_mark_or_comment(course):
     hand_in(course, "ada", Work(course, "dominoes").solved())
     boneyard(course, "grade", "dominoes")
@@ -83,6 +84,7 @@ def test_a_check_added_after_grading_loses_no_mark_or_comment(course):
     assert exported(course)["ada"]["domino"] == "14.5" and "Nearly." in feedback_page(course, "ada")
 
 
+@pytest.mark.long
 def test_dropping_a_lesson_with_manual_marks_must_be_meant(course):
     hand_in(course, "ada", Work(course, "dominoes").solved())
     boneyard(course, "grade", "dominoes")
@@ -110,6 +112,7 @@ def test_a_release_that_fails_leaves_the_last_one_standing(course, name, source,
     assert released(course) == before and "Graded 0" in boneyard(course, "grade", "dominoes")
 
 
+@pytest.mark.long
 def test_the_walk_through_of_a_new_exercise(course):
     page = (REPOSITORY / "docs" / "adding-an-exercise.md").read_text(encoding="utf-8")
     exercise = re.findall(r"(?s)```python\n(.*?)```", page)[0]

@@ -34,7 +34,7 @@ def test_the_solver_agrees_with_value_iteration():
     assert np.allclose(ours, [[each[0] for each in row] for row in plain], atol=1e-6)
 
 
-@pytest.mark.long
+@pytest.mark.wide
 @pytest.mark.parametrize("weaker", [players.random_player, players.heaviest_player])
 def test_the_strong_player_wins_beyond_its_margin(weaker):
     played = players.match(players.strong_player, weaker, deals=60)

@@ -74,6 +74,7 @@ def test_a_deck_with_a_card_twice_is_not_fair():
         require_fair([CARDS[0], CARDS[0]._replace(number=33)])
 
 
+@pytest.mark.usefixtures("no_search")
 def test_the_right_answer_to_every_card_earns_everything_and_the_base_class_nothing(examiner):
     for card in CARDS:
         found = verdicts(examiner, card_answer(card))
@@ -119,7 +120,9 @@ def test_the_line_that_is_found_is_the_students_own(examiner, slip):
     card = next(card for card in CARDS if "wild face" in dict(rules_of(card)))
     code = re.sub(r"(return \d+) (if .*) else .*", rf"\2: \1\n        {slip}", card_answer(card))
     live = explained(recording("house_pig").checks[-1], live_workshop(house_pig=code))
-    assert live.lines == verdicts(examiner, code)[-1].lines == [slip]
+    graded = verdicts(examiner, code)[-1]
+    assert live.lines == graded.lines == [slip]
+    assert graded.repairs[0].change.id in ("no-return", "misspelt")
 
 
 def test_the_lessons_base_class_plays_as_the_one_that_decks_are_drawn_with():
@@ -140,6 +143,7 @@ def test_the_lessons_base_class_plays_as_the_one_that_decks_are_drawn_with():
     [BASE + "\nclass pig(dice_game): pass", inspect.getsource(turns) + "\npig = turn_keeper"],
     ids=["the lesson's class", "the kit's"],
 )
+@pytest.mark.usefixtures("no_search")
 def test_lesson_10_gives_no_answer_to_lesson_6(examiner, code):
     found = examiner.examine({"pig": (code,)}, ["pig"]).verdicts
     assert not any(each.passed for each in found.values())
@@ -182,6 +186,7 @@ def test_undo_keeps_the_face():
     assert len(set(moves)) > 2
 
 
+@pytest.mark.long
 def test_a_course_has_a_deck_of_its_own_from_release_to_feedback(course):
     marker = course.root / "boneyard.toml"
     reseeded = re.sub(r"seed = \d+", "seed = 77", marker.read_text(encoding="utf-8"))

@@ -36,6 +36,7 @@ def test_each_suspect_caught_earns_its_share(examiner):
 
 
 @pytest.mark.parametrize("code", WORTHLESS_TESTS)
+@pytest.mark.usefixtures("no_search")
 def test_a_test_that_proves_nothing_earns_nothing(examiner, code):
     assert set(earned(examiner, code).values()) == {0}
 
@@ -118,6 +119,7 @@ def test_the_line_up_shows_who_is_caught_and_hints_without_giving_a_test():
         ("left, right = drawn[-1]", "left, right = drawn[-1] or ends[:1] * 2", None),
     ],
 )
+@pytest.mark.usefixtures("no_search")
 def test_each_step_of_the_repair_earns_its_own_check_alone(examiner, old, new, check):
     assert old in FAULTY_FIVES
     marks = earned(examiner, FAULTY_FIVES.replace(old, new), "fives")

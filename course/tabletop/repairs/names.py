@@ -168,6 +168,7 @@ def _attribute(code: Code, site: Site) -> Iterator[Edit]:
         and name not in (owner.defined if owner else ())
     ):
         others = [x.attr for x in walk(code.tree) if isinstance(x, ast.Attribute)]
+        others += [x.name for x in code.functions if x.owner]
         yield from _respelt(
             code, site, [*asked, *_SIDES, *_METHODS.split(), *others, *code.clues.given]
         )
