@@ -99,6 +99,12 @@ def test_a_copy_of_an_unknown_edition_keeps_whatever_differs():
     assert texts(found) == "Intro intro demo mine Test new"
 
 
+def test_a_check_of_an_unknown_edition_is_corrected_though_the_rest_is_known():
+    ours = notebook(GIVEN, GIVEN, unstamped=[edition_of(notebook(GIVEN)["cells"])])
+    found = correct(notebook("p=intro c=demo A=mine T=older p2=end"), ours, "old")
+    assert texts(found) == "intro demo mine test end" and "a check" in found.changes[0]
+
+
 def test_a_split_answer_stays_one_answer():
     theirs = notebook("p=intro A=top A=bottom", GIVEN)
     cells = correct(theirs, notebook("p=Intro A=outline"), "old").notebook["cells"]

@@ -11,6 +11,7 @@ import pytest
 from tests.support.browser import HELPERS, PATIENCE_SECONDS
 from tests.support.site import NO_ANIMATION, Visitor
 
+_ENTER = "\ue007"
 _EVALUATE = """const [source, argument, done] = arguments;
 (async () => {
   const value = (0, eval)(source);
@@ -72,7 +73,7 @@ class DriverVisitor(Visitor):
         self.page.until(lambda: self.page.find(selector, text).click() or True)
 
     def enter(self, selector, text):
-        self.page.find(selector).send_keys(f"{text}\n")
+        self.page.find(selector).send_keys(text + _ENTER)
 
     def download(self, act, folder):
         act()

@@ -53,6 +53,9 @@ def given_to(theirs: Notebook, ours: Notebook) -> list[str]:
     nearest = max(map(str.split, editions), key=lambda e: (len(have.intersection(e)), -len(e)))
     # Their own edition may be unknown. Jupyter has let nobody change a locked cell.
     locked = [cell for cell in theirs["cells"] if nbgrader_of(cell).get("locked")]
+    ids = {*map(id_of, locked)}
+    unseen = {digest_of(cell) for cell in ours["cells"] if id_of(cell) in ids} - have
+    nearest = [each for each in nearest if each not in unseen]
     proved = map(digest_of, [*ours["cells"], *locked])
     return nearest + [each for each in dict.fromkeys(proved) if each in have - {*nearest}]
 
