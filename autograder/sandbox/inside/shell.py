@@ -212,6 +212,10 @@ class ZMQInteractiveShell(InteractiveShell):
         text = "" if self.hides_tracebacks else "\n".join(stb)[-_MOST_CHARACTERS:]
         self.outputs.kept.append(Output("error", text))
 
+    def _format_exception_for_storage(self, *about: Any, **options: Any) -> dict[str, Any]:
+        """IPython would colour a traceback for its history, which takes longer than most cells."""
+        return {}
+
     def enable_gui(self, gui: str | None = None) -> None:
         """There is no screen."""
 
