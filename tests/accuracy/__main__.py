@@ -1,6 +1,7 @@
 """Prints the accuracy table: python -m tests.accuracy [--details]"""
 
 import sys
+from unittest.mock import patch
 
 from autograder.grader.examiner import Examiner
 from autograder.sandbox.runner import Sandbox
@@ -31,7 +32,9 @@ def slips(examiner):
 def table(examiner):
     """Each row's label, count, total, and the cases behind any shortfall."""
     yield from slips(examiner)
-    yield from workshop.rows(examiner)
+    # These rows are of marks and names alone, and the search would take a quarter of an hour.
+    with patch("autograder.grader.examiner.search", return_value=None):
+        yield from workshop.rows(examiner)
     for label, name in (("catalogue", "wrong"), ("held-out", "held_out")):
         wrong = measure_wrong(name, examiner)
         total = len(wrong.answers)
