@@ -48,6 +48,8 @@ class HideTests(NbGraderPreprocessor):
         elif is_grade(cell) and not is_solution(cell):
             ClearHiddenTests(parent=self).preprocess_cell(cell, resources, index)
             for output in cell.get("outputs", []):
+                if kept_back := output.get("metadata", {}).get("for_the_student"):
+                    output.data, output.metadata = kept_back, {}
                 # A traceback quotes the lines round the one that failed.
                 if output.output_type == "error":
                     output.traceback = [f"{output.ename}: {output.evalue}"]

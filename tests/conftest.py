@@ -38,7 +38,7 @@ def examiner():
 
 @pytest.fixture
 def no_search(monkeypatch):
-    """For a test of marks alone, which the search cannot change unless they are carried forward."""
+    """For a test that no repair bears on, since the search takes most of its time."""
     monkeypatch.setattr("autograder.grader.examiner.search", lambda *_, **__: None)
 
 

@@ -7,8 +7,9 @@ from typing import Any
 
 import msgspec
 
-from autograder.course.assignment import Lesson, points_of, role_of
+from autograder.course.assignment import Lesson, cell_key, points_of, role_of
 from autograder.ledger.results import Result
+from autograder.reports.sections import without_hidden_case
 from autograder.sandbox.inside.messages import CellRun
 from tabletop.display.telling import display_data, headline
 from tabletop.engine.observation import CourseImportError, Observation
@@ -110,7 +111,8 @@ def autograded(
     for cell in filled:
         if (name := id_of(cell)) in verdicts:
             shown = [each for each in cell.get("outputs", []) if _bears_on_no_mark(each)]
-            cell["outputs"] = shown + _outputs_for(verdicts[name], scores[name])
+            is_seen = verdicts[name].passed or cell_key(lesson.name, name) in result.seen_failures
+            cell["outputs"] = shown + _outputs_for(verdicts[name], scores[name], is_seen)
     notebook = {"cells": filled, "metadata": lesson.metadata, "nbformat": 4, "nbformat_minor": 5}
     return msgspec.json.encode(notebook)
 
@@ -139,12 +141,14 @@ def _outputs_of(run: CellRun, count: int) -> Iterator[dict[str, Any]]:
         yield _error(name, message, [*filter(None, tracebacks)] or [f"{name}: {message}"])
 
 
-def _outputs_for(verdict: Verdict, score: float | None) -> Outputs:
-    shown = {"output_type": "display_data", "data": display_data(verdict), "metadata": {}}
+def _outputs_for(verdict: Verdict, score: float | None, is_seen: bool) -> Outputs:
+    """A marker sees a hidden case. Stock feedback knows no deadline, so it never shows one."""
+    beside = {} if is_seen else {"for_the_student": display_data(without_hidden_case(verdict))}
+    shown = {"output_type": "display_data", "data": display_data(verdict), "metadata": beside}
     if verdict.passed:
         return [shown]
     if score:
-        partial = {"data": {"text/plain": repr(score)}, "execution_count": None}
+        partial = {"data": {"text/plain": repr(score)}, "execution_count": None, "metadata": {}}
         return [shown, shown | partial | {"output_type": "execute_result"}]
     line = headline(verdict)
     return [shown, _error("CheckFailed", line, [line])]

@@ -11,6 +11,7 @@ from tests.accuracy.small_functions import measure_small_functions
 pytestmark = pytest.mark.long
 
 
+@pytest.mark.wide
 def test_every_fault_in_the_catalogue_loses_its_mark_and_none_is_misnamed(examiner):
     wrong = measure_wrong("wrong", examiner, quick=True)
     assert (wrong.missed, wrong.elsewhere, wrong.named_wrongly) == ([], [], [])

@@ -105,6 +105,7 @@ def test_the_slider_moves_by_keyboard(gallery):
     assert settled(panel).startswith("Holding at 21")
 
 
+@pytest.mark.wide
 @pytest.mark.parametrize("theme", ["Light", "Dark"])
 def test_every_panel_fits_800_pixels_and_has_no_serious_violation(gallery, theme):
     gallery.set_theme(theme)

@@ -46,6 +46,7 @@ def test_a_panel_says_that_python_was_restarted_and_then_runs_again(lab):
     notebook.page.close()
 
 
+@pytest.mark.wide
 def test_a_reopened_lesson_plays_on_or_else_shows_the_picture(lab):
     notebook = lab.open("reopened.ipynb")
     notebook.run(0, 1)

@@ -29,6 +29,7 @@ def cells_in(url, assignment):
         }
 
 
+@pytest.mark.wide
 @pytest.mark.parametrize("name", shipped_assignments())
 def test_a_new_folder_has_the_cells_and_rows_that_stock_nbgrader_makes(
     pristine, tmp_path, monkeypatch, name

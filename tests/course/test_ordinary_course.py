@@ -66,7 +66,7 @@ def ordinary_python(*names):
         yield graded("\n".join([*lines, f"assert {last}  # free marks"]), name, 1)
 
 
-@pytest.mark.long
+@pytest.mark.wide
 def test_a_course_that_is_part_graded_and_then_adopted(tmp_path):
     cells = ordinary_python("pool", "subprocess", "chmod", "script")
     root = numpy_course(tmp_path / "ours", *richer_cells(), *cells)

@@ -29,7 +29,6 @@ def test_marks_equal_stock_nbgraders_cell_for_cell_and_its_feedback_leaks_nothin
     partial = "h = hand([domino((1, 3))])\n(len(h) == 1) * 1.5 + (h.points() == 4) * 2.5"
     add_test(course, "02-hand", "hand-partial", HIDDEN(partial), 4)
     boneyard(course, "release", "dominoes")
-    boneyard(course, "due", "dominoes", "2999-01-01", "--zone", "UTC")
     faulty = Work(course, "dominoes").solved().replace("domino", "sorted(", "sum(")
     hand_in(course, "faulty", faulty.replace("hand", " + tile.right", ""))
     hand_in(course, "model", Work(course, "dominoes").solved())
@@ -52,6 +51,7 @@ def test_marks_equal_stock_nbgraders_cell_for_cell_and_its_feedback_leaks_nothin
         ] == []
 
 
+@pytest.mark.wide
 def test_the_stock_commands_from_generating_through_the_exchange_to_export(course, tmp_path):
     keep_only(course, "06-pig-object")
     (exchange := tmp_path / "exchange").mkdir()

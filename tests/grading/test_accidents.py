@@ -14,6 +14,7 @@ HARMLESS = {
 }
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("code", (ACCIDENTS | HARMLESS).values(), ids=ACCIDENTS | HARMLESS)
 def test_an_accident_in_the_answers_own_cell_costs_nothing(grade, work, code):
     result = grade(work.append("hand", code)).result

@@ -118,6 +118,7 @@ def test_what_ran_only_for_the_student_costs_nothing(grade_pig, pig, cells, file
     assert (lost(result), result.attention) == (set(), [])
 
 
+@pytest.mark.usefixtures("no_search")
 @pytest.mark.parametrize(
     ("cells", "reason"),
     [

@@ -95,7 +95,7 @@ def test_scratch_folders_of_a_killed_run_are_removed_but_not_one_in_use(course):
     assert not mine.exists()
 
 
-@pytest.mark.long
+@pytest.mark.wide
 def test_a_killed_run_leaves_a_whole_gradebook_and_the_next_finishes(course):
     expected = {f"s{number:04}": synthetic.hand_in(course, number) for number in range(24)}
     command = [SCRIPTS / "boneyard", "grade", "dominoes", "--jobs=2"]

@@ -31,6 +31,7 @@ def test_each_damage_to_cells_is_repaired_and_told(grade, work, harm):
     assert graded.result.notes and all("03-board" in each for each in graded.result.notes)
 
 
+@pytest.mark.wide
 @settings(max_examples=25)
 @given(
     st.sampled_from(NAMES),

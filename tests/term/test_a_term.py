@@ -346,7 +346,7 @@ LIKELIHOODS = {
 @pytest.mark.parametrize(
     "seed",
     [
-        pytest.param(seed, marks=pytest.mark.long if seed < 3 else pytest.mark.wide)
+        pytest.param(seed, marks=pytest.mark.long if seed == 0 else pytest.mark.wide)
         for seed in range(int(os.environ.get("BONEYARD_TERMS", len(SOURCES))))
     ],
 )

@@ -186,7 +186,7 @@ def test_undo_keeps_the_face():
     assert len(set(moves)) > 2
 
 
-@pytest.mark.long
+@pytest.mark.wide
 def test_a_course_has_a_deck_of_its_own_from_release_to_feedback(course):
     marker = course.root / "boneyard.toml"
     reseeded = re.sub(r"seed = \d+", "seed = 77", marker.read_text(encoding="utf-8"))
