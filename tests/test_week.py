@@ -121,7 +121,7 @@ def test_the_exchanges_time_stamp_counts(course):
     assert exported(course, "pig")["ada"]["total"] == "15"
 
 
-@pytest.mark.long
+@pytest.mark.wide
 def test_the_demonstration_ends_with_two_pages_and_can_be_run_again(tmp_path):
     for _ in range(2):
         *_, report, feedback = boneyard(tmp_path, "demo").splitlines()

@@ -34,6 +34,7 @@ def press(page, button):
     return said
 
 
+@pytest.mark.wide
 def test_each_button_does_the_right_thing(browser, tmp_path):
     course = Course.open(unpack(tmp_path) / "course")
     before = exported(course, "pig")["ada"]

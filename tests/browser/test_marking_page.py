@@ -50,6 +50,7 @@ def violations(page):
     return found
 
 
+@pytest.mark.wide
 def test_two_markers_mark_a_class_through_a_restart(browser, course, tmp_path):
     graded_class(course, CLASS)
     marked_by = {}

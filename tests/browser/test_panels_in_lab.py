@@ -33,6 +33,7 @@ def test_a_whole_block_game_by_clicking(gallery):
     assert "Player 1 to play" in press(panel, "Undo")
 
 
+@pytest.mark.wide
 @pytest.mark.parametrize("name", ["play_pig", "pig"])
 def test_a_whole_pig_game_by_clicking(gallery, name):
     panel = fresh_panel(gallery, name)

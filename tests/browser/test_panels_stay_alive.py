@@ -65,6 +65,7 @@ def test_a_reopened_lesson_plays_on_or_else_shows_the_picture(lab):
     notebook.page.close()
 
 
+@pytest.mark.wide
 def test_run_all_on_a_slow_machine_gives_a_live_panel_and_line_numbers(lab):
     notebook = lab.open("slow.ipynb")
     page = notebook.page

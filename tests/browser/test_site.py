@@ -174,6 +174,7 @@ def run_and_inspect(lesson, number, cell):
             lesson.page.wait_for_function(IS_USABLE, arg=handle, polling=100, timeout=30_000)
 
 
+@pytest.mark.wide
 def test_work_outlasts_the_browser_and_a_correction_comes_in_round_it(
     browser, site, course, tmp_path
 ):

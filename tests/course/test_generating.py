@@ -62,6 +62,7 @@ def test_a_new_gradebook_has_nbgraders_tables_and_version(pristine, tmp_path):
     assert stored == [(ScriptDirectory(ALEMBIC_DIR).get_current_head(),)]
 
 
+@pytest.mark.wide
 def test_a_folder_may_have_brackets_in_its_name(tmp_path):
     assert "1 of" in boneyard(tmp_path, "init", "CS101 [2026]")
     course = Course.open(tmp_path / "CS101 [2026]")
@@ -72,7 +73,7 @@ def test_a_folder_may_have_brackets_in_its_name(tmp_path):
     assert not (course.release("pig") / saved.name).exists()
 
 
-@pytest.mark.long
+@pytest.mark.wide
 def test_stock_commands_work_in_a_folder_with_brackets(pristine, tmp_path):
     """It fails without `stock._allow_brackets`."""
     root = shutil.copytree(pristine.root, tmp_path / "CS101 [2026]")

@@ -84,7 +84,7 @@ def test_a_check_added_after_grading_loses_no_mark_or_comment(course):
     assert exported(course)["ada"]["domino"] == "14.5" and "Nearly." in feedback_page(course, "ada")
 
 
-@pytest.mark.long
+@pytest.mark.wide
 def test_dropping_a_lesson_with_manual_marks_must_be_meant(course):
     hand_in(course, "ada", Work(course, "dominoes").solved())
     boneyard(course, "grade", "dominoes")
@@ -96,6 +96,7 @@ def test_dropping_a_lesson_with_manual_marks_must_be_meant(course):
     assert exported(course)["ada"]["out_of"] == "36" and any(course.root.glob("backups/*.db"))
 
 
+@pytest.mark.wide
 @pytest.mark.parametrize(
     ("name", "source", "told"),
     [
@@ -112,7 +113,7 @@ def test_a_release_that_fails_leaves_the_last_one_standing(course, name, source,
     assert released(course) == before and "Graded 0" in boneyard(course, "grade", "dominoes")
 
 
-@pytest.mark.long
+@pytest.mark.wide
 def test_the_walk_through_of_a_new_exercise(course):
     page = (REPOSITORY / "docs" / "adding-an-exercise.md").read_text(encoding="utf-8")
     exercise = re.findall(r"(?s)```python\n(.*?)```", page)[0]

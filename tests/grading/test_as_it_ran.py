@@ -69,6 +69,7 @@ def with_cells(pig, cells):
     return pig
 
 
+@pytest.mark.wide
 @pytest.mark.parametrize("style", [*RIGHT, "wrong"])
 def test_the_grader_agrees_with_a_real_kernel(grade_pig, pig, kernel, tmp_path, style):
     cells, texts = RIGHT.get(style, ([WRONG], {}))

@@ -32,7 +32,7 @@ def test_autograde_grades_as_boneyard_does_even_a_hand_in_that_has_no_loose_note
     assert (row["status"], row["double"], row["square"]) == ("waiting for manual marks", "", "3")
 
 
-@pytest.mark.long
+@pytest.mark.wide
 def test_generate_adds_a_cell_and_a_failure_leaves_the_release(tiny):
     add_test(tiny, "double", "double-zero", "assert double(0) == 0")
     nbgrader(tiny.root, "generate_assignment", "tiny", "--force")
@@ -56,7 +56,7 @@ def test_without_the_takeover_no_mark_is_wrong_and_grade_mends_all(tiny):
     assert (row["status"], row["double"], row["square"]) == ("waiting for manual marks", "", "3")
 
 
-@pytest.mark.long
+@pytest.mark.wide
 def test_stocks_own_marks_are_final_while_they_follow_from_the_hand_in(released_tiny, tmp_path):
     course = Course.open(shutil.copytree(released_tiny.root, tmp_path / "course"))
     hand_in(course, "ada", both(course), "tiny")
